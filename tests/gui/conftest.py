@@ -44,7 +44,14 @@ class Driver:
     def settle(self):
         """Wait until every write, read and job has ended."""
         self.until(
-            lambda: not (self.desk.waiting or self.desk.reader.busy or self.desk.jobs.running)
+            lambda: (
+                not (
+                    self.desk.waiting
+                    or self.desk.reader.busy
+                    or self.desk.jobs.running
+                    or any(service.busy for service in self.desk.services)
+                )
+            )
         )
         self.activate(QApplication.activeModalWidget() or self.window)
 

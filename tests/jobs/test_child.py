@@ -52,7 +52,7 @@ def test_a_stuck_job_can_be_cancelled_and_a_killed_one_is_reported(tmp_path, imp
     else:
         os.kill(child.pid, signal.SIGKILL)
         assert last(events) == Failure(
-            "The background work stopped unexpectedly, perhaps for lack of memory."
+            "The background work stopped unexpectedly, perhaps for lack of memory.", fatal=True
         )
     with pytest.raises(ProcessLookupError):
         os.kill(child.pid, 0)

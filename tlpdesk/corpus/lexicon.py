@@ -9,6 +9,7 @@ class Term(Struct, frozen=True, omit_defaults=True):
     text: str
     label: str | None = None
     aliases: tuple[str, ...] = ()
+    broader: tuple[str, ...] = ()
 
 
 class WordRule(Struct, frozen=True):

@@ -27,19 +27,36 @@ class Kind(StrEnum):
 
 
 class Label(Struct, frozen=True, omit_defaults=True):
-    """A "/" in the name places it in a hierarchy, as in "Item/Pump"."""
+    """A "/" in the name places it in a hierarchy, as in "Item/Pump".
+
+    A relation type may name the span labels that it allows as `heads` and `tails`. None at all
+    means any, and a label stands for those below it too.
+    """
 
     name: str
     colour: str = ""
     key: str = ""
     guideline: str = ""
     kind: Kind = Kind.SPAN
+    heads: tuple[str, ...] = ()
+    tails: tuple[str, ...] = ()
+
+    def fits(self, head: str, tail: str) -> bool:
+        return all(
+            not allowed or any(is_under(name, parent) for parent in allowed)
+            for name, allowed in ((head, self.heads), (tail, self.tails))
+        )
 
     @property
     def leaf(self) -> str:
         """The name without its parents. "I/O" and "N/A" are names, not paths."""
         parent, _, last = self.name.rpartition("/")
         return last if len(last) > 1 and len(parent) > 1 else self.name
+
+
+def is_under(name: str, parent: str) -> bool:
+    """Whether a label is this one, or lies below it in the hierarchy."""
+    return f"{name}/".startswith(f"{parent}/")
 
 
 def labels_used(annotation: Annotation) -> Iterator[tuple[Kind, str]]:

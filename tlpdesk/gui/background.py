@@ -1,4 +1,5 @@
-"""The child processes of an open project: its jobs, and the one that suggests."""
+"""The child processes of an open project: its jobs, and the services that hold what is slow to
+load."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -9,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from tlpdesk.corpus.annotation import Span
 from tlpdesk.gui.threads import Courier, our_fault
-from tlpdesk.jobs.child import Child, Event, Failure, Result, start_job, start_service
+from tlpdesk.jobs.child import Call, Child, Event, Failure, Result, start_job, start_service
 from tlpdesk.jobs.tasks import Handle
 from tlpdesk.progress import Update
 from tlpdesk.project.suggesting import Suggester
@@ -31,6 +32,13 @@ class Job:
     done: Callable[[Any], object]
     update: Update
     child: Child | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Request:
+    call: Call
+    done: Callable[[Any], object]
+    failed: Callable[[str], object]
 
 
 class Jobs(QObject):
@@ -83,6 +91,77 @@ class Jobs(QObject):
             self.failed.emit(_explain(event))
 
 
+class Service(QObject):
+    """An object that lives in a child process, made as `factory(location, user, progress)` when it
+    is first called. Calls run one at a time, in order. A newer one with the same key supersedes an
+    older, whose answer is dropped. `changed` says that `busy` or `update` has."""
+
+    changed = Signal()
+    failed = Signal(str)
+
+    def __init__(
+        self, parent: QObject, courier: Courier, handle: Handle, factory: Callable[..., object]
+    ) -> None:
+        super().__init__(parent)
+        self._courier, self._handle, self._factory = courier, handle, factory
+        self._child: Child | None = None
+        self._waiting: dict[object, _Request] = {}
+        self._sent: tuple[object, _Request] | None = None
+        self.update = Update()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._waiting or self._sent)
+
+    def call(
+        self,
+        key: object,
+        method: str,
+        *arguments: object,
+        done: Callable[[Any], object],
+        failed: Callable[[str], object] | None = None,
+    ) -> None:
+        self._waiting[key] = _Request(Call(method, arguments), done, failed or self.failed.emit)
+        self._send()
+
+    def cancel(self) -> None:
+        """End the process, and drop every call. The next call starts it afresh."""
+        if self._child:
+            self._child.cancel()
+        self._child, self._sent, self._waiting = None, None, {}
+        self.changed.emit()
+
+    def _send(self) -> None:
+        if self._waiting and not self._sent:
+            if self._child is None:
+                self._child = child = start_service(
+                    self._factory,
+                    (self._handle.location, self._handle.user),
+                    lambda event: self._courier.post(lambda: self._hear(child, event)),
+                )
+            self._sent, self.update = next(iter(self._waiting.items())), Update()
+            self._child.send(self._sent[1].call)
+        self.changed.emit()
+
+    def _hear(self, child: Child, event: Event) -> None:
+        if child is not self._child:
+            return
+        if isinstance(event, Update):
+            self.update = event
+            self.changed.emit()
+            return
+        if isinstance(event, Failure) and event.fatal:
+            self._child = None
+        (key, request), self._sent = self._sent or (None, None), None
+        if request and self._waiting.get(key) is request:
+            del self._waiting[key]
+            if isinstance(event, Result):
+                request.done(event.value)
+            else:
+                request.failed(_explain(event))
+        self._send()
+
+
 class Suggestions(QObject):
     """Suggestions by passage id, fetched ahead so that the window never waits for a model."""
 
@@ -129,7 +208,7 @@ class Suggestions(QObject):
                 lambda event: self._courier.post(lambda: self._hear(child, event)),
             )
         self._asking = True
-        self._child.send(missing)
+        self._child.send(Call("__call__", (missing,)))
 
     def _hear(self, child: Child, event: Event) -> None:
         if child is not self._child:

@@ -130,6 +130,9 @@ _TABLE = [
         ("team", _("Team"), "Ctrl+4"),
         ("models", _("Models"), "Ctrl+5"),
         ("terms", _("Terms"), "Ctrl+6"),
+        ("search", _("Search"), "Ctrl+7"),
+        ("explore", _("Explore"), "Ctrl+8"),
+        ("graph", _("Graph"), "Ctrl+9"),
     ),
     *_group(
         _("Display"),

@@ -9,8 +9,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from tlpdesk.corpus.annotation import Annotation
 from tlpdesk.corpus.passage import Passage, Tally
+from tlpdesk.corpus.scheme import Kind
 from tlpdesk.corpus.scores import percent
-from tlpdesk.gui.background import Jobs, Suggestions
+from tlpdesk.gui.background import Jobs, Service, Suggestions
 from tlpdesk.gui.threads import Courier, Reader, Task, Writer
 from tlpdesk.i18n import _
 from tlpdesk.jobs import tasks
@@ -25,7 +26,16 @@ from tlpdesk.userdata import Preferences
 _LOCK_WAIT_SECONDS = 0.5
 _POLL_MS = 1500
 _TALLY_MS = 150
-_EVERYTHING = {"documents", "labels", "terms", "predictions", "runs", "settings", "people"}
+_EVERYTHING = {
+    "documents",
+    "labels",
+    "terms",
+    "predictions",
+    "runs",
+    "settings",
+    "people",
+    "dismissals",
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +77,8 @@ class Desk(QObject):
         self._courier = Courier(self)
         self._writer = Writer(self._courier, self._stall, project.checkpoint)
         self.reader = Reader(self._courier)
-        handle = tasks.Handle(location, user)
+        self._handle = handle = tasks.Handle(location, user)
+        self.services: list[Service] = []
         self.jobs = Jobs(self, self._courier, handle)
         self.jobs.failed.connect(self.fail)
         self.jobs.changed.connect(self.look_for_changes)
@@ -94,6 +105,9 @@ class Desk(QObject):
         for slot in list(self.jobs.running):
             self.jobs.cancel(slot)
         self.suggestions.close()
+        for service in self.services:
+            service.blockSignals(True)
+            service.cancel()
         self.reader.close()
         self._send()
         self._writer.close()
@@ -241,6 +255,12 @@ class Desk(QObject):
         """A job reads the project's file, so it starts once the edits in hand are in it."""
         self.after_writes(lambda: self.jobs.start(slot, title, function, *arguments, done=done))
 
+    def service(self, factory: Callable[..., object]) -> Service:
+        """It ends when the project is closed."""
+        self.services.append(made := Service(self, self._courier, self._handle, factory))
+        made.failed.connect(self.fail)
+        return made
+
     def after_writes(self, then: Callable[[], object]) -> None:
         self._submit(Change, lambda _nothing: then(), self.fail)
 
@@ -283,6 +303,8 @@ class Desk(QObject):
             self.standing = project.standing()
         if "labels" in tables:
             self.labels = {label.name: label for label in project.labels}
+            types = project.labels.of_kind(Kind.RELATION)
+            self.relation_types = {label.name: label for label in types}
         if tables & {"labels", "terms", "word_rules", "settings"}:
             self.cut = project.segmenter()
         if tables & {"labels", "settings", "runs", "predictions"}:

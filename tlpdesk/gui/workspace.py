@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Signal
@@ -21,10 +22,11 @@ from tlpdesk.gui.scheme import SchemeDialog
 from tlpdesk.gui.status import StatusBar
 from tlpdesk.gui.team.packs import choose_packs
 from tlpdesk.gui.team.screen import TeamScreen
-from tlpdesk.gui.terms import TermsScreen
 from tlpdesk.gui.theme import L, M, S
 from tlpdesk.i18n import _
 
+# Their libraries take a while to load.
+_LOADED_LATE = ("models", "terms", "search", "explore", "graph")
 _FOR_DECIDERS = ("import", "scheme", "models")
 _FOR_WRITERS = ("review", "team", "undo", "redo")
 _HINTS = {
@@ -52,8 +54,7 @@ class Workspace(QWidget):
             "annotate": lambda: self.annotate,
             "review": lambda: ReviewScreen(desk, self.commands),
             "team": lambda: TeamScreen(desk, self.commands),
-            "models": self._make_models,
-            "terms": lambda: TermsScreen(desk),
+            **{name: partial(self._make_late, name) for name in _LOADED_LATE},
         }
         self.commands: dict[str, QAction] = bind(
             self,
@@ -101,10 +102,10 @@ class Workspace(QWidget):
         made.setCheckable(True)
         return made
 
-    def _make_models(self) -> QWidget:
-        from tlpdesk.gui.models.screen import ModelsScreen  # Its plots take a while to load.
-
-        return ModelsScreen(self.desk, self.commands)
+    def _make_late(self, name: str) -> QWidget:
+        module = import_module(f"tlpdesk.gui.{name}.screen")
+        screen: QWidget = getattr(module, f"{name.title()}Screen")(self.desk, self.commands)
+        return screen
 
     def show_screen(self, name: str) -> QWidget:
         if name not in self.screens:

@@ -28,10 +28,18 @@ class Result:
 
 @dataclass(frozen=True)
 class Failure:
-    """With a `trace` it is our bug, and without one the user can fix it."""
+    """With a `trace` it is our bug, and without one the user can fix it. With `fatal` the process
+    has ended."""
 
     message: str
     trace: str = ""
+    fatal: bool = False
+
+
+@dataclass(frozen=True)
+class Call:
+    method: str
+    arguments: tuple[Any, ...]
 
 
 Event = Update | Result | Failure
@@ -83,7 +91,10 @@ class Child:
         atexit.unregister(self._process.kill)
         if not ended and not self._cancelled:
             self._listener(
-                Failure(_("The background work stopped unexpectedly, perhaps for lack of memory."))
+                Failure(
+                    _("The background work stopped unexpectedly, perhaps for lack of memory."),
+                    fatal=True,
+                )
             )
 
 
@@ -95,11 +106,13 @@ def start_job(
 
 
 def start_service(
-    factory: Callable[..., Callable[[Any], object]],
+    factory: Callable[..., object],
     arguments: tuple[Any, ...],
     listener: Callable[[Event], None],
 ) -> Child:
-    """Make `factory(*arguments)` once, and call it on each request. Each gets one event back."""
+    """Make `factory(*arguments, progress)` once. A request is a `Call` of one of its methods, and
+    gets one Result or Failure back. If it has an `idle` method, that is called between requests
+    for as long as it returns True, and should do a few milliseconds of work."""
     return Child(_service, (factory, arguments), listener)
 
 
@@ -133,8 +146,18 @@ def _job(pipe: Connection, function: Callable[..., object], arguments: tuple[Any
 
 
 def _service(pipe: Connection, factory: Callable[..., object], arguments: tuple[Any, ...]) -> None:
-    made = _attempt(factory, *arguments)
+    made = _attempt(factory, *arguments, pipe.send)
+    service = made.value if isinstance(made, Result) else None
+    idle = getattr(service, "idle", None)
     with suppress(EOFError):
         while True:
-            request = pipe.recv()
-            pipe.send(_attempt(made.value, request) if isinstance(made, Result) else made)
+            rested: Result | Failure = Result(bool(idle))
+            while idle and rested == Result(True) and not pipe.poll():
+                rested = _attempt(idle)
+            call: Call = pipe.recv()
+            if isinstance(made, Failure):
+                pipe.send(made)
+            elif isinstance(rested, Failure) and rested.trace:
+                pipe.send(rested)
+            else:
+                pipe.send(_attempt(getattr(service, call.method), *call.arguments))

@@ -14,9 +14,9 @@ from tlpdesk.errors import ConflictError, UserError
 from tlpdesk.i18n import _
 from tlpdesk.project.gate import Gate, Write
 from tlpdesk.project.labels import unknown_label
-from tlpdesk.store import documents, passages, predictions
+from tlpdesk.store import documents, journal, passages, predictions
 from tlpdesk.store.codec import Codec
-from tlpdesk.store.database import Connection
+from tlpdesk.store.database import Connection, stamps
 from tlpdesk.store.passages import PassageRow, View
 
 EVERYTHING = Query()
@@ -137,6 +137,13 @@ class Passages:
             if id and len(found) < count:
                 found += passages.beside(db, view, None, count, states=_OPEN)
         return [pk for pk in dict.fromkeys(found) if pk != id][:count]
+
+    def touched_since(self, version: int) -> tuple[int, list[int]]:
+        """The project's version now, and the passages that have come, gone or changed in any way
+        since that one. `get` leaves out those that are gone. Changes to the scheme or the terms
+        touch no passage."""
+        with self._gate.database.read() as db:
+            return stamps(db).version, journal.touched_since(db, version)
 
     def tally(self) -> Tally:
         with self._read() as (db, view, codec):

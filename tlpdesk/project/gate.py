@@ -1,5 +1,6 @@
 """The one write gate: it opens the transaction, stores the way back, and says what changed."""
 
+import builtins
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,9 +14,9 @@ from tlpdesk.corpus.resolution import GOLD
 from tlpdesk.corpus.scheme import DIGIT_KEYS, Kind, Label, free_colours, labels_used
 from tlpdesk.project.change import Change
 from tlpdesk.project.standing import Standing, people, standing_of
-from tlpdesk.store import annotations, documents, predictions, rows, settling, steps, team
+from tlpdesk.store import annotations, documents, journal, predictions, rows, settling, steps, team
 from tlpdesk.store.annotations import Revision, Tips
-from tlpdesk.store.codec import Codec, to_json
+from tlpdesk.store.codec import Codec, stored_ends, to_json
 from tlpdesk.store.database import Connection, Database, new_id, stamps
 from tlpdesk.store.rows import Row
 from tlpdesk.store.team import Assignment
@@ -43,6 +44,12 @@ class PredictionEffect(Struct, array_like=True):
     before: dict[int, str | None]
 
 
+class MetaEffect(Struct, array_like=True):
+    document: int
+    before: str
+    after: str
+
+
 class TipsEffect(Struct, array_like=True):
     """A layer's tips on a passage, as revision pks."""
 
@@ -66,6 +73,7 @@ class Effects(Struct, omit_defaults=True):
     removed: list[int] = []
     swaps: list[tuple[list[int], list[int]]] = []
     predictions: list[PredictionEffect] = []
+    meta: list[MetaEffect] = []
 
 
 class Gate:
@@ -107,6 +115,7 @@ class Gate:
             if title is not None and write.effects != Effects():
                 steps.add_step(db, write.person.id, write.change.title, write.sealed())
             write.change.version = stamps(db).version
+            journal.note_touched(db, write.change.version, write.touched | write.change.passages)
 
 
 class Write:
@@ -117,6 +126,8 @@ class Write:
         self.db = db
         self.change = Change(title)
         self.effects = Effects()
+        # Passages that came, went, or changed in anything but their annotations.
+        self.touched: builtins.set[int] = set()
         self.person = standing.person
         if not self.person.id:
             # Joining is not undone, since steps and revisions name their author.
@@ -175,11 +186,12 @@ class Write:
         taken = {label.key for label in codec.labels}
         asked = {label.key for label in new.values()}
         keys = (key for key in DIGIT_KEYS if key not in taken | asked)
+        ids = {identity: new_id() for identity in new} | codec.ids
         added: dict[str, Row] = {}
         for label in (label for identity, label in new.items() if identity not in codec.ids):
             is_span = label.kind is Kind.SPAN
             key = "" if label.key in taken else label.key
-            id_ = new_id()
+            id_ = ids[label.kind, label.name]
             added[id_] = {
                 "id": id_,
                 "kind": label.kind.value,
@@ -190,6 +202,7 @@ class Write:
                 "position": len(codec.rows) + len(added),
                 "removed": False,
                 "successor": None,
+                "ends": stored_ends(label.heads, label.tails, ids),
             }
         return self.put("labels", added)
 
@@ -247,26 +260,40 @@ class Write:
         (self.effects.assigned if assigned else self.effects.unassigned).extend(changed)
         if changed:
             self.change.tables.add("assignments")
+            self.touched.update(passage for passage, _person in changed)
         return len(changed)
 
     def predict(self, model: str, bodies: dict[int, str | None]) -> None:
         if before := predictions.put_predictions(self.db, model, bodies):
             self.effects.predictions.append(PredictionEffect(model, before))
             self.change.tables.add("predictions")
+            self.touched.update(before)
 
     def added_documents(self, pks: Iterable[int]) -> None:
-        self.effects.shown += pks
+        added = list(pks)
+        self.effects.shown += added
         self.change.tables.add("documents")
+        if added:
+            self.touched.update(documents.passages_between(self.db, added[0], added[-1]))
+
+    def set_meta(self, metas: Mapping[int, str]) -> None:
+        """Replace the metadata of documents, by their pks."""
+        if before := documents.replace_meta(self.db, metas):
+            self.effects.meta += (MetaEffect(pk, old, metas[pk]) for pk, old in before.items())
+            self.change.tables.add("documents")
+            self.touched.update(documents.passages_of(self.db, list(before)))
 
     def set_removed(self, pks: Sequence[int], removed: bool) -> int:
         changed = documents.set_removed(self.db, pks, removed)
         (self.effects.removed if removed else self.effects.shown).extend(changed)
         if changed:
             self.change.tables.add("documents")
+            self.touched.update(documents.passages_of(self.db, changed))
         return len(changed)
 
     def swap(self, old: list[int], new: list[int]) -> None:
         documents.swap_passages(self.db, old, new)
         self.effects.swaps.append((old, new))
         self.change.passages.update(new)
+        self.touched.update(old)
         self.change.tables.add("documents")

@@ -248,6 +248,7 @@ def _take_own_terms(write: Write, bundle: Bundle) -> int:
             row["text"],
             None if known.get(row["key"], {}).get("label") else names.get(row["label"]),
             tuple(msgspec.json.decode(row["aliases"])),
+            tuple(msgspec.json.decode(row["broader"])),
         )
         for row in new["terms"]
     ]

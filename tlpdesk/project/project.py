@@ -1,11 +1,13 @@
 """`Project`, the documented Python API."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from operator import index
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from msgspec import json
 from msgspec.structs import replace
 
 from tlpdesk import userdata
@@ -35,12 +37,19 @@ from tlpdesk.project.standing import Standing
 from tlpdesk.project.team import Team
 from tlpdesk.project.terms import Terms
 from tlpdesk.store import documents, passages, steps
+from tlpdesk.store.codec import to_json
 from tlpdesk.store.database import LOCK_WAIT_SECONDS, Database, fresh_database, stamps
 from tlpdesk.store.passages import CORPUS
 from tlpdesk.text.words import Cutter, Segmenter
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from tlpdesk.project.audit import Audit
+    from tlpdesk.project.explore import Explore
+    from tlpdesk.project.graph import Graph
+    from tlpdesk.project.mining import Mining
+    from tlpdesk.project.search import Search
 
 File = str | PathLike[str]
 
@@ -94,6 +103,38 @@ class Project:
 
     def __exit__(self, *_error: object) -> None:
         self.close()
+
+    # These load their libraries on first use.
+
+    @cached_property
+    def graph(self) -> "Graph":
+        from tlpdesk.project.graph import Graph
+
+        return Graph(self, self._gate)
+
+    @cached_property
+    def audit(self) -> "Audit":
+        from tlpdesk.project.audit import Audit
+
+        return Audit(self, self._gate)
+
+    @cached_property
+    def explore(self) -> "Explore":
+        from tlpdesk.project.explore import Explore
+
+        return Explore(self, self._gate)
+
+    @cached_property
+    def mining(self) -> "Mining":
+        from tlpdesk.project.mining import Mining
+
+        return Mining(self, self._gate)
+
+    @cached_property
+    def search(self) -> "Search":
+        from tlpdesk.project.search import Search
+
+        return Search(self, self._gate)
 
     @property
     def version(self) -> int:
@@ -247,6 +288,20 @@ class Project:
             done = before.of(State.DONE) - after.of(State.DONE)
             write.change.notices.append(
                 words.format(n=count, passages=before.passages - after.passages, done=done)
+            )
+        return write.change
+
+    def set_meta(self, column: str, values: Mapping[str, object]) -> Change:
+        """Set one column of the metadata, by document id."""
+        with self._gate.write(
+            _("Set the column {name}").format(name=column), decides=True
+        ) as write:
+            found = documents.find_documents(write.db, list(values))
+            write.set_meta(
+                {
+                    stored.pk: to_json(json.decode(stored.meta) | {column: values[id_]})
+                    for id_, stored in found.items()
+                }
             )
         return write.change
 

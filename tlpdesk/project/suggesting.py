@@ -17,7 +17,7 @@ class Suggester:
     """A model repeats what it has learnt. So that annotators work blind, they get no suggestions
     on a passage whose labels, which can only be someone else's, the model has seen."""
 
-    def __init__(self, location: Place, user: str) -> None:
+    def __init__(self, location: Place, user: str, progress: object = None) -> None:
         self._project = Project.open(location, user=user)
         self._loaded: tuple[str, Model, dict[str, list[Range]]] | None = None
 

@@ -39,7 +39,12 @@ class Terms:
             if cached is None or cached[0] != (now.scheme, now.lexicon):
                 names = self._gate.codec(db).names
                 terms = [
-                    Term(row["text"], names.get(row["label"]), _strings(row["aliases"]))
+                    Term(
+                        row["text"],
+                        names.get(row["label"]),
+                        _strings(row["aliases"]),
+                        _strings(row["broader"]),
+                    )
                     for row in sorted(rows.all_rows(db, "terms"), key=lambda row: row["key"])
                 ]
                 rules = [
@@ -115,9 +120,12 @@ def add_terms(write: Write, terms: Iterable[Term]) -> int:
     known = rows.get_rows(write.db, "terms", [fold(term.text) for term in given])
     for term in given:
         key = fold(term.text)
-        old = known.get(key, {"key": key, "text": term.text, "label": None, "aliases": "[]"})
+        old = known.get(
+            key, {"key": key, "text": term.text, "label": None, "aliases": "[]", "broader": "[]"}
+        )
         known[key] = old | {
             "label": ids[Kind.SPAN, term.label] if term.label else old["label"],
             "aliases": to_json(list(dict.fromkeys((*_strings(old["aliases"]), *term.aliases)))),
+            "broader": to_json(list(dict.fromkeys((*_strings(old["broader"]), *term.broader)))),
         }
     return write.put("terms", known)

@@ -56,6 +56,10 @@ def _reverse(write: Write, effects: Effects) -> int:
     write.set_assigned(effects.unassigned, True)
     busy = documents.documents_of(write.db, [r.passage for r in since]) & set(effects.shown)
     write.set_removed([pk for pk in effects.shown if pk not in busy], True)
+    now = documents.meta_of(write.db, [effect.document for effect in effects.meta])
+    intact = {e.document: e.before for e in effects.meta if now[e.document] == e.after}
+    write.set_meta(intact)
+    skipped += len(effects.meta) - len(intact)
     for effect in reversed(effects.predictions):
         write.predict(effect.model, effect.before)
     for table, group in groupby(reversed(effects.rows), key=lambda effect: effect.table):

@@ -1,12 +1,12 @@
 """Annotations as they are stored: JSON, with label ids for names and offsets into the document."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import msgspec
 from msgspec.structs import replace
 
 from tlpdesk.corpus.annotation import EMPTY, Annotation, Span
-from tlpdesk.corpus.scheme import Kind, Label
+from tlpdesk.corpus.scheme import Kind, Label, is_under
 from tlpdesk.store.rows import Row
 
 _encoder = msgspec.json.Encoder()
@@ -17,6 +17,13 @@ EMPTY_BODY = "{}"
 
 def to_json(value: object) -> str:
     return _encoder.encode(value).decode()
+
+
+def stored_ends(
+    heads: Iterable[str], tails: Iterable[str], ids: Mapping[tuple[Kind, str], str]
+) -> str:
+    ends = ([(Kind.SPAN, name) for name in names] for names in (heads, tails))
+    return to_json([[ids[label] for label in own if label in ids] for own in ends])
 
 
 def parse(body: str | None) -> Annotation:
@@ -31,10 +38,6 @@ class Codec:
     def __init__(self, rows: Iterable[Row]) -> None:
         self.rows = {row["id"]: row for row in sorted(rows, key=lambda row: row["position"])}
         live = [row for row in self.rows.values() if not row["removed"]]
-        self.labels = tuple(
-            Label(row["name"], row["colour"], row["key"], row["guideline"], Kind(row["kind"]))
-            for row in live
-        )
         self.ids: dict[tuple[Kind, str], str] = {
             (Kind(r["kind"]), r["name"]): r["id"] for r in live
         }
@@ -48,6 +51,15 @@ class Codec:
             if not row["removed"]:
                 self.names[id_] = row["name"]
         self._retired = {id_ for id_, row in self.rows.items() if row["removed"]}
+        self.labels = tuple(map(self._label, live))
+
+    def _label(self, row: Row) -> Label:
+        heads, tails = (
+            tuple(dict.fromkeys(self.names[id_] for id_ in ids if id_ in self.names))
+            for ids in msgspec.json.decode(row["ends"])
+        )
+        kind = Kind(row["kind"])
+        return Label(row["name"], row["colour"], row["key"], row["guideline"], kind, heads, tails)
 
     def encode(self, annotation: Annotation, start: int) -> str:
         """Every label that the annotation uses must be in the scheme."""
@@ -97,5 +109,5 @@ class Codec:
         return [
             id_
             for id_, found in self.names.items()
-            if self.rows[id_]["kind"] == Kind.SPAN and f"{found}/".startswith(f"{name}/")
+            if self.rows[id_]["kind"] == Kind.SPAN and is_under(found, name)
         ]

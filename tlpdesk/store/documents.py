@@ -1,7 +1,7 @@
 """Adds, finds, hides and restores documents and their passages."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -156,6 +156,47 @@ def documents_of(db: Connection, passage_pks: Sequence[int]) -> set[int]:
         for chunk in chunks(passage_pks)
         for pk in db.scalars(query.where(passages.c.pk.in_(chunk)))
     }
+
+
+def passages_of(db: Connection, pks: Sequence[int]) -> list[int]:
+    query = sa.select(passages.c.pk)
+    return [
+        pk
+        for chunk in chunks(pks)
+        for pk in db.scalars(query.where(passages.c.document.in_(chunk)))
+    ]
+
+
+def passages_between(db: Connection, first: int, last: int) -> range:
+    """The passages of documents that were just added, whose pks follow on from each other."""
+    own = passages_of(db, [first, last])
+    return range(min(own), max(own) + 1)
+
+
+def meta_of(db: Connection, pks: Sequence[int]) -> dict[int, str]:
+    query = sa.select(_d.pk, _d.meta)
+    return {
+        pk: meta for chunk in chunks(pks) for pk, meta in db.execute(query.where(_d.pk.in_(chunk)))
+    }
+
+
+def replace_meta(db: Connection, metas: Mapping[int, str]) -> dict[int, str]:
+    """Give what was there, where it differed. Each file's list of columns follows."""
+    before = {pk: old for pk, old in meta_of(db, list(metas)).items() if old != metas[pk]}
+    if not before:
+        return before
+    change = sa.update(documents).where(_d.pk == sa.bindparam("d"))
+    db.execute(change, [{"d": pk, "meta": metas[pk]} for pk in before])
+    owners = sa.select(_d.source).distinct()
+    for source in {
+        s for chunk in chunks(list(before)) for s in db.scalars(owners.where(_d.pk.in_(chunk)))
+    }:
+        own = db.scalars(sa.select(_d.meta).where(_d.source == source).order_by(_d.pk))
+        columns = list({name: None for meta in own for name in msgspec.json.decode(meta)})
+        db.execute(
+            sa.update(sources).where(sources.c.pk == source).values(meta_columns=to_json(columns))
+        )
+    return before
 
 
 def set_removed(db: Connection, pks: Sequence[int], removed: bool) -> list[int]:

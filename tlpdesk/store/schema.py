@@ -47,6 +47,7 @@ people = Table(
 )
 
 # Rows are never deleted, since revisions name them. A merged label is removed, with a successor.
+# `ends` is JSON: the ids of the labels that a relation type allows at its head, and at its tail.
 labels = Table(
     "labels",
     metadata,
@@ -59,6 +60,7 @@ labels = Table(
     Column("position", Integer, nullable=False),
     Column("removed", Boolean, nullable=False),
     Column("successor", Text),
+    Column("ends", Text, nullable=False),
     Index(
         "labels_by_name",
         "kind",
@@ -69,7 +71,7 @@ labels = Table(
     ),
 )
 
-# `key` is the text with its case and width folded, and `aliases` is a JSON list.
+# `key` is the text with its case and width folded, and `aliases` and `broader` are JSON lists.
 terms = Table(
     "terms",
     metadata,
@@ -77,6 +79,7 @@ terms = Table(
     Column("text", Text, nullable=False),
     Column("label", Text),
     Column("aliases", Text, nullable=False),
+    Column("broader", Text, nullable=False),
 )
 
 word_rules = Table(
@@ -236,6 +239,24 @@ run_files = Table(
     Column("run", ForeignKey("runs.id"), primary_key=True),
     Column("name", Text, primary_key=True),
     Column("content", LargeBinary, nullable=False),
+)
+
+# What was proposed and turned down, so that it does not come back. A key starts with its `kind`.
+dismissals = Table(
+    "dismissals",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+)
+
+# The runs of passage pks that each version of the project touched.
+journal = Table(
+    "journal",
+    metadata,
+    Column("version", Integer, primary_key=True),
+    Column("first", Integer, primary_key=True),
+    Column("last", Integer, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 # Each person's undo history. `effects` says how to reverse the step, or how to redo it once undone.

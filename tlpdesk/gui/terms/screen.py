@@ -1,10 +1,11 @@
 """The Terms screen: the project's dictionary, and the word corrections that apply everywhere."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtGui import QAction, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QTableView, QWidget
 
 from tlpdesk.corpus.lexicon import Term, WordRule
@@ -18,7 +19,7 @@ from tlpdesk.text.characters import fold
 
 
 class TermsScreen(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, shared: Mapping[str, QAction]) -> None:
         super().__init__()
         self._desk, self._terms = desk, desk.project.terms
         self._listed: list[Term | WordRule] = []

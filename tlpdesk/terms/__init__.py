@@ -1,0 +1,1 @@
+"""Mines terms, their variants and their hierarchy from raw text."""
