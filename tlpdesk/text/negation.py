@@ -43,18 +43,19 @@ _CUE = _pattern(rf"""
           | (?:prohibited|forbidden)(?!\s+to\b))\b
       | (?:未见|未[发出]现|没有[发出]现|不存在|不(?:允许|得|应)(?:存在|出现)|不允许){_CLAUSE_END} )
   | (?P<ban>
-        不得(?![不已]) | 不(?:[应應]该?|宜|允?[许許]|准(?![确时])|要(?!紧)|必|需要?) | 无[需须]
-      | [严嚴]禁 | 禁[止用] | 切?勿 | 防止 | 避免 | 以免
-      | 不(?:能|可以?)(?=有|存在|出现|[采使选]?用|直接)
+        不得(?![不已]) | 不(?:[应應]该?|宜|允?[许許]|要(?!紧)|必|需要?) | 无[需须]
+      | [严嚴]禁 | 禁[止用] | 切?勿
+      | (?P<guard>防止 | (?<!不可|无法|难以)避免 | 以免 | \bprevent\b)
+      | 不(?:能|可以?|准)(?=有|存在|出现|[采使选]?用|直接|进行|随意|擅自)
       | 不再?(?=适[用合宜]|[采使选]用|用于|属于|包[括含]|含|[作做])
       | \b(?:(?:shall|must|should|may|need)(?:\s+(?:not|never)|n['’]?t)
              (?!\s+be\s+(?:{_SEEN}|{_ALLOWED}))
           | (?<![a-z]\s)(?:please\s+)?(?:do\s+not|don['’]?t|never)
           | (?:not\s+{_ALLOWED}|no\s+need|prohibited|forbidden)\s+to | not\s+to
           | (?:not|cannot)(?=\s+(?:be\s+used|appl(?:y|icable)|suitable|include|cover|part\s+of)\b)
-          | avoid | prevent | free\s+(?:of|from))\b )
+          | avoid | free\s+(?:of|from))\b )
   | (?P<absence>
-        (?:未能?|没有?|沒有)(?<!有没有)(?:[见見]|[发發出][现現]|发生|检出|查出|找到) | 不存在
+        (?:未能?|没有?|沒有)(?<!有没有)(?:[见見]|[发發出][现現]|发生|检出|查出|找[到出]) | 不存在
       | (?<!\w-)(?<!part\s)(?<!serial\s)\b(?:no|nil|without)\b(?!-|\.|\s*[\#:\d]) )
   | (?P<particle>
         (?<!有)(?:[无無](?!损(?![坏伤])|[法论力效线缝机关级刷功限]|钥匙)|[没沒]有)
@@ -62,10 +63,10 @@ _CUE = _pattern(rf"""
       | \b(?:not|never|(?:is|was|are|does)n['’]?t)\b(?!\s+only) )
     )""")
 # What a machine should have or do. Its lack is a fault, unless harm to it is what is denied.
-_WANTED = _pattern(rf"""
+_WANTED = _pattern(r"""
     \s*(?:任何|正常)?(?:输[出入]|电[压流源]?|动力|[油气水]?压力?|信号|显示|[反响]应|动作|声音|流量
-        |怠速|高压|火花?|冷[气风]|暖[气风]|制[冷动]|工作|[启起]动|运[转行]|机?油|润滑)
-        (?![^,，、。]{{0,2}}{_HARM}|[污渍迹泥])
+        |怠速|高压|火花?|[冷暖][气风]|制[冷动]|工作|[启起]动|运[转行]|机?油|润滑|真空|冷媒){1,3}
+        (?![一-鿿](?<![的或和及时而且故现导造]))
   | \s*(?:longer\s+)?(?:power|flow|pressure|output|signal|display|response|drive|spark|voltage|air
         |oil|grease|fuel|water|coolant|brakes?|steering|lights?|sound|good|cold|comms|reception
         |(?:work|start|run|charg|cool|heat|operat|function|turn|mov|engag|read|load|hold|pump|prim
@@ -79,10 +80,11 @@ _LIMIT = _pattern(rf"""
 # A comparison later in a ban is a limit too, unless it picks out a thing ("低于二级的材料").
 _LATER_LIMIT = _pattern(rf"(?:{_COMPARISON})(?!.*的(?!\s*\d))")
 # All that may stand between a particle and its first span. "无水乙醇" denies no ethanol.
-_FILLER = _pattern(r"""(?:\s|任何|明显|肉眼|可见|其[他它]|异常|严重|的|[^\s、或和及]{1,4}[、或和及]
-    |(?:been|be|yet|badly|visibly|any)\b)*""")
+_FILLER = _pattern(r"""(?:[^\s、]{1,4}、|\s|任何|明显|肉眼|可见|其[他它]|异常|严重|的
+    |(?:been|be|yet|badly|visibly|any)\b)*+""")
 _STOPS = r"""[,，;；。!！?？] | \.(?!\d) | \s[-–—]+\s | (?<![一-鿿\r])[\r\n] | [\r\n](?![一-鿿\n])
-    | 但 | 而 | 并(?![联列排]) | 且 | 否则 | 以[便防] | (?<![反感适相对供效响])应(?![力变急用])
+    | (?<=[一-鿿)）])\d{1,2}[、)）] | 但 | 而 | 并(?![联列排]) | 且 | 否则 | 以[便防]
+    | (?<![反感适相对供效响])应(?![力变急用])
     | \b(?:but|however|so|because|unless|until|except|if|when|while|then|although|due)\b"""
 _BAN_STOP = _pattern(_STOPS)
 # Work orders run on without punctuation: "no leak found replaced seal".
@@ -92,7 +94,8 @@ _ABSENCE_STOP = _pattern(rf"""{_STOPS} | [:：] | [时后] | 方可 | 即可 | �
 # Places, and things that a ban protects or leaves out, rather than forbids.
 _ASIDE = _pattern(rf"""
     (?<!存)在.*?(?:[上中内下处时前后旁]|表面|区域|附近)(?!的|[^、]{{0,1}}[板部层])
-  | (?<![大小高低多少等])于.* | ^\s*(?:降低|影响|妨碍|损[伤坏害]|affect|impair|reduce|damage\s+the).*
+  | (?<![大小高低多少等])于.*
+  | ^\s*(?:降低|影响|妨碍|损[伤坏害]|affect|impair|reduce|damage\s+the).*
   | {_PLACE}.*?(?=\bfor\b|$)""")
 _JOINER = _pattern(r"\s*(?P<comma>[,，]\s*)?(?P<word>[、/&和与或及]|以及|或者|and|n?or)?\s*")
 _AUXILIARY = _pattern(r"(?:[\s,，:：–—-]|均|都|也|\b(?:is|are|was|were|shall|must|has|have)\b)*$")
@@ -112,8 +115,7 @@ class _Reading:
         self.limited: dict[int, int] = {}
 
     def read(self, cues: Iterator[re.Match[str]]) -> None:
-        # A ban governs beyond a span that holds it ("[严禁使用][螺纹钢]"); other cues make a fault.
-        live = [cue for cue in cues if cue["ban"] or not self._in_span(cue.start())]
+        live = list(filter(self._governs, cues))
         ban_end = -1
         for cue, following in zip(live, [*live[1:], None], strict=False):
             reach = min(cue.end() + _REACH, following.start() if following else len(self.text))
@@ -131,9 +133,11 @@ class _Reading:
             elif cue.start() != ban_end and not _WANTED.match(rest):
                 self._deny_scope(cue, scope)
 
-    def _in_span(self, at: int) -> bool:
-        before = bisect_left(self.starts, at + 1)
-        return before > 0 and self.furthest[before - 1] > at
+    def _governs(self, cue: re.Match[str]) -> bool:
+        """A cue in a span belongs to it, unless the span is only a ban and its verb: 严禁使用."""
+        before = bisect_left(self.starts, cue.start() + 1)
+        end = self.furthest[before - 1] if before else 0
+        return end <= cue.start() or bool(cue["ban"] and end <= cue.end() + len("使用"))
 
     def _starting(self, start: int, end: int) -> list[int]:
         return self.order[bisect_left(self.starts, start) : bisect_left(self.starts, end)]
@@ -162,20 +166,25 @@ class _Reading:
             return
         if cue["particle"] and not _FILLER.fullmatch(self.text, start, self.spans[found[0]].start):
             return
-        for index in found:
-            if not self._qualifies(index, end, compounds=not cue["ban"]):
-                self.denied.add(index)
+        # After a plain ban the first of two spans is the deed ("严禁打磨焊缝"), not an owner.
+        self.denied.update(self._heads(found, compounds=not cue["ban"] or bool(cue["guard"])))
         later = self._starting(self.spans[found[-1]].end, start + _REACH)
         self.denied.update(self._listed(found[-1], later, loose=bool(cue["ban"])))
 
-    def _qualifies(self, index: int, end: int, *, compounds: bool) -> bool:
-        """Whether a span only says whose the next one is: "焊缝的裂纹", "no pump leak"."""
-        span = self.spans[index]
-        for other in map(self.spans.__getitem__, self._starting(span.end, end)[:1]):
-            gap = self.text[span.end : other.start].strip()
-            if gap == "的" or (compounds and gap in ("", "有") and other.label != span.label):
-                return True
-        return False
+    def _heads(self, found: list[int], *, compounds: bool) -> set[int]:
+        """The spans less those that only say whose the next is: "焊缝的裂纹", "no pump leak"."""
+        owners: set[int] = set()
+        for index in reversed(found):
+            span = self.spans[index]
+            for following in self._starting(span.end, self.spans[found[-1]].start + 1)[:1]:
+                gap = self.text[span.end : self.spans[following].start].strip()
+                if self.spans[following].label == span.label:
+                    owns = following in owners and _JOINER.fullmatch(gap) is not None
+                else:
+                    owns = compounds and gap in ("", "有")
+                if owns or gap == "的":
+                    owners.add(index)
+        return set(found) - owners
 
     def _deny_subject(self, cue: re.Match[str]) -> None:
         start = max(0, cue.start() - _REACH)
