@@ -130,6 +130,12 @@ class Tokenizer:
         tokens = self._inflect([word for word, _start, _end in kept])
         return [Token(token, a, b) for token, (_word, a, b) in zip(tokens, kept, strict=True)]
 
+    def as_written(self, text: str) -> list[str]:
+        """The words before any step: English split on white space, Chinese as the project cuts."""
+        if text.isascii() or not HAN.search(text):
+            return text.split()
+        return [text[a:b] for a, b in _glued(text, self._cutter(text))]
+
     def real_words(self) -> dict[str, str]:
         """For each stem given so far, the word that it most often came from. Stems are for
         matching: show people `real_words().get(token, token)`."""
