@@ -5,42 +5,20 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any, Literal
 
-from msgspec import Struct
-
 from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
 from tlpdesk.progress import Progress, Update, silent
 from tlpdesk.text.characters import HAN
+from tlpdesk.vectors.spec import Settings
 from tlpdesk.vectors.words import Subwords, WordVectors
 
 Method = Literal["skipgram", "cbow", "fasttext"]
 
 MIN_WORDS = 200
 MIN_VOCABULARY = 20
-LIMITS = {"dimensions": 1000, "window": 100, "negatives": 100, "epochs": 1000, "min_count": 10**6}
 # gensim drops what follows this many words of one text.
 _LONGEST_TEXT = 10_000
 _WORDS_TO_SEE = 4_000_000
-
-
-class Settings(Struct, frozen=True, omit_defaults=True):
-    """None leaves a setting to follow the corpus."""
-
-    dimensions: int | None = None
-    window: int | None = None
-    negatives: int | None = None
-    epochs: int | None = None
-    min_count: int | None = None
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        for name, most in LIMITS.items():
-            if (value := getattr(self, name)) is not None and not 1 <= value <= most:
-                raise UserError(
-                    _("“{name}” is {value}. Choose a number from 1 to {most}.").format(
-                        name=name, value=value, most=most
-                    )
-                )
 
 
 def fitted(settings: Settings, words: int, texts: int) -> Settings:

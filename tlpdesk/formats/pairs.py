@@ -1,0 +1,89 @@
+"""Reads word pairs that people scored for similarity: two words and a number on each line."""
+
+import csv
+import math
+from typing import NamedTuple
+
+from tlpdesk.formats.inputs import InputFile
+from tlpdesk.i18n import _
+from tlpdesk.text.characters import fold
+
+MOST_PAIRS = 100_000
+_DELIMITERS = "\t;,|， "
+# Titles and a header may stand above the pairs.
+_TITLE_LINES = 20
+
+
+class Pair(NamedTuple):
+    first: str
+    second: str
+    score: float
+
+
+def read_pairs(file: InputFile) -> list[Pair]:
+    """The score is the first number after the words, so columns before and between may differ."""
+    pairs: list[Pair] = []
+    layout: tuple[str, int, int] | None = None
+    with file.open() as stream:
+        for number, line in enumerate(stream, 1):
+            if not line.strip(_DELIMITERS + '"\n\u3000\xa0') or line.lstrip('" ').startswith(
+                ("# ", "```")
+            ):
+                continue
+            layout = layout or _layout(line)
+            if layout is None and number <= _TITLE_LINES:
+                continue
+            if not (layout and (pair := _pair(_cells(line, layout[0]), *layout[1:]))):
+                raise file.error(
+                    _("There should be two words and a score here, such as “pump,motor,6.5”."),
+                    number,
+                )
+            pairs.append(pair)
+            if len(pairs) > MOST_PAIRS:
+                raise file.error(
+                    _("There are more than {n:,} pairs. Use fewer.").format(n=MOST_PAIRS)
+                )
+    if not pairs:
+        raise file.error(
+            _("There are no word pairs here. Write two words and a score on each line.")
+        )
+    return pairs
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    if delimiter == " ":
+        line = " ".join(line.split())
+    try:
+        return [
+            c.strip() for c in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        ]
+    except csv.Error:
+        return []
+
+
+def _number(cell: str) -> float | None:
+    try:
+        value = float(fold(cell).replace(",", "."))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def _layout(line: str) -> tuple[str, int, int] | None:
+    """If the line is a pair: its delimiter, and the columns of its first word and its score."""
+    for delimiter in _DELIMITERS:
+        cells = _cells(line, delimiter)
+        words = [at for at, cell in enumerate(cells) if cell and _number(cell) is None]
+        scores = [at for at, cell in enumerate(cells) if _number(cell) is not None]
+        # With spaces between them, only three cells tell a pair from a title with a year in it.
+        if words[1:2] and words[1] == words[0] + 1 and (delimiter != " " or len(words) == 2):
+            if after := [at for at in scores if at > words[1]]:
+                return delimiter, words[0], after[0]
+    return None
+
+
+def _pair(cells: list[str], first: int, last: int) -> Pair | None:
+    score = _number(cells[last]) if len(cells) > last else None
+    if score is None or not (cells[first] and cells[first + 1]):
+        return None
+    return Pair(cells[first], cells[first + 1], score)

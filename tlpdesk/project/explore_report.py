@@ -1,0 +1,256 @@
+"""Compares representations as tables with one column each, and writes those as a web page."""
+
+import base64
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from html import escape
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from tlpdesk.corpus.grid import Grid
+from tlpdesk.errors import UserError
+from tlpdesk.formats.atomic import replacing
+from tlpdesk.formats.inputs import InputFile
+from tlpdesk.formats.pairs import read_pairs
+from tlpdesk.i18n import _
+from tlpdesk.models.report import _html_table
+from tlpdesk.project.explore_study import Study
+from tlpdesk.vectors.results import (
+    Classification,
+    Clustering,
+    Correlation,
+    Cost,
+    Coverage,
+    Probe,
+    Share,
+    Verdict,
+)
+from tlpdesk.vectors.spec import Spec
+from tlpdesk.vectors.subjects import check_count
+
+_NONE = "–"
+_MISSING_SHOWN = 20
+
+
+@dataclass
+class Scores:
+    """What was measured of one representation. `notes` say why something is missing."""
+
+    spec: Spec
+    notes: list[str]
+    cost: Cost | None = None
+    coverage: Coverage | None = None
+    correlation: Correlation | None = None
+    classification: Classification | None = None
+    clustering: Clustering | None = None
+    verdicts: Sequence[Verdict] = ()
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A grid's evidence is passage ids."""
+
+    scores: list[Scores]
+    pairs: Path | None = None
+
+    def _grid(self, title: str, first: str = "") -> Grid[int]:
+        return Grid(title, [first, *(own.spec.title for own in self.scores)])
+
+    def _rows(self, grid: Grid[int], part: str, rows: Mapping[str, Callable[[Any], str]]) -> None:
+        values = [getattr(own, part) for own in self.scores]
+        for name, show in rows.items() if any(values) else ():
+            cells = [show(value) if value else _NONE for value in values]
+            if set(cells) != {_NONE}:
+                grid.add([name, *cells])
+
+    def overview(self) -> Grid[int]:
+        """Cost, coverage and every score."""
+        grid = self._grid(_("Side by side"))
+        for part, rows in _measures().items():
+            first = len(grid.rows)
+            self._rows(grid, part, rows)
+            for column, own in enumerate(self.scores, 1):
+                if part == "classification" and own.classification:
+                    for row in range(first, len(grid.rows)):
+                        grid.evidence[row, column] = own.classification.wrong
+        return grid
+
+    def checklist(self) -> Grid[int]:
+        grid = self._grid(_("Probes"), _("Probe"))
+        grid.words = len(grid.header)
+        probes = max((own.verdicts for own in self.scores), key=len, default=())
+        for row, probe in enumerate(verdict.probe for verdict in probes):
+            name = " → ".join(filter(None, [probe.text, ", ".join(probe.expected)]))
+            grid.add(
+                [
+                    name,
+                    *(_said(own.verdicts[row]) if own.verdicts else _NONE for own in self.scores),
+                ]
+            )
+        return grid
+
+    def missing(self) -> Grid[int]:
+        grid = self._grid(_("The commonest without a vector of their own"))
+        grid.words = len(grid.header)
+        rows = {
+            _("Words"): lambda own: _listed(own.missing_words),
+            _("Terms"): lambda own: _listed(own.missing_terms),
+        }
+        self._rows(grid, "coverage", rows)
+        return grid
+
+    def grids(self) -> Iterator[Grid[int]]:
+        notes: Grid[int] = Grid(_("Notes"), [_("Representation"), _("Note")], words=2)
+        notes.rows = [[own.spec.title, note] for own in self.scores for note in own.notes]
+        clusters = (clusters_grid(own.clustering) for own in self.scores if own.clustering)
+        found = [self.overview(), notes, self.checklist(), self.missing(), *clusters]
+        return (grid for grid in found if grid.rows)
+
+    def write_html(
+        self, study: Study, path: Path, name: str, pictures: Mapping[str, bytes]
+    ) -> None:
+        study.check_target(path, (own.spec for own in self.scores), self.pairs)
+        title = _("Representations of {name}").format(name=name)
+        style = (resources.files("tlpdesk.resources") / "report.css").read_text("utf-8")
+        method = _(
+            "Coverage counts the words that have a vector of their own. Spearman's correlation is "
+            "over the pairs whose words both have a vector, so compare it only where as many are "
+            "scored. Classification is a linear SVM, cross-validated in five folds. Clusters come "
+            "from k-means, which never sees the subjects that it is scored on."
+        )
+        page = [
+            f'<!doctype html><meta charset="utf-8"><title>{escape(title)}</title>',
+            f"<style>{style}</style><h1>{escape(title)}</h1><p>{escape(method)}</p>",
+        ]
+        tables: list[Grid[Any]] = list(self.grids())
+        page += map(_html_table, tables[:1])
+        for caption, png in pictures.items():
+            source = "data:image/png;base64," + base64.b64encode(png).decode()
+            page.append(f'<h3>{escape(caption)}</h3><img alt="{escape(caption)}" src="{source}">')
+        page += map(_html_table, tables[1:])
+        with replacing(path) as out:
+            out.write("\n".join(page).encode(errors="replace"))
+
+
+def compare(
+    study: Study,
+    specs: Iterable[Spec],
+    probes: Sequence[Probe] = (),
+    column: str = "",
+    clusters: int | None = None,
+    pairs: Path | None = None,
+    seed: int = 0,
+) -> Comparison:
+    """With a `column` and no number of `clusters`, there are as many as it has values. A fault of
+    one representation becomes a note, so that it does not cost the others their results."""
+    if pairs:
+        read_pairs(InputFile(pairs))
+    if column:
+        values = len(set(study.texts().classes(column)) - {""})
+        clusters = clusters or (values if 1 < values <= 200 else None)
+    if clusters is not None:
+        check_count(study.texts(), clusters)
+    found = []
+    for spec in specs:
+        own = Scores(spec, [])
+        found.append(own)
+        attempt = partial(_attempt, own)
+        own.cost = attempt(study.build)
+        if own.cost:
+            own.coverage = attempt(study.coverage)
+            own.verdicts = attempt(study.check, probes) or ()
+            own.correlation = attempt(study.correlation, pairs) if pairs else None
+            own.classification = attempt(study.classify, column) if column else None
+            own.clustering = attempt(study.cluster, clusters, column, seed) if clusters else None
+    return Comparison(found, pairs)
+
+
+def _attempt(own: Scores, measure: Callable[..., Any], *arguments: object) -> Any:
+    try:
+        return measure(own.spec, *arguments)
+    except UserError as error:
+        own.notes.append(str(error))
+        return None
+
+
+def clusters_grid(clustering: Clustering) -> Grid[int]:
+    title = _("Clusters by {name}").format(name=clustering.spec.title)
+    grid: Grid[int] = Grid(title, [_("Cluster"), _("Keywords"), _("Documents")], words=2)
+    for own in clustering.clusters:
+        grid.add(
+            [str(own.number), ", ".join(own.keywords), f"{len(own.documents):,}"], own.passages
+        )
+    return grid
+
+
+def _measures() -> dict[str, dict[str, Callable[[Any], str]]]:
+    """The rows of the overview, by the part of `Scores` that each shows."""
+    return {
+        "cost": {
+            _("Time to build"): lambda own: _("{n:,.1f} s").format(n=own.seconds),
+            _("Memory"): lambda own: _megabytes(own.memory),
+            _("Size on disk"): lambda own: _megabytes(own.size),
+            _("Dimensions"): lambda own: f"{own.dimensions:,}",
+        },
+        "coverage": {
+            _("Vocabulary covered"): lambda own: _percent(own.words.fraction),
+            _("Running text covered"): lambda own: _percent(own.uses.fraction),
+            _("Terms covered"): lambda own: _percent(own.terms.fraction),
+            _("Missing words"): lambda own: f"{len(own.missing_words):,}",
+            _("Of them, guessed"): lambda own: f"{own.guessed:,}" if own.guessed else _NONE,
+        },
+        "verdicts": {_("Probes passed"): _passed},
+        "correlation": {
+            _("Spearman"): lambda own: _score(own.spearman),
+            _("Pairs scored"): lambda own: _of(own.pairs),
+        },
+        "classification": {
+            _("Accuracy"): lambda own: _percent(own.accuracy),
+            _("Macro F1"): lambda own: _percent(own.macro_f1),
+            _("Accuracy of the commonest value"): lambda own: _percent(own.baseline),
+        },
+        "clustering": {
+            _("Silhouette"): lambda own: _score(own.silhouette),
+            _("Homogeneity"): lambda own: _score(own.homogeneity),
+            _("Completeness"): lambda own: _score(own.completeness),
+            _("V-measure"): lambda own: _score(own.v_measure),
+        },
+    }
+
+
+def _megabytes(size: int) -> str:
+    return _("{n:,.1f} MB").format(n=size / 1e6) if size else _NONE
+
+
+def _percent(value: float | None) -> str:
+    return _NONE if value is None else f"{value:.1%}"
+
+
+def _score(value: float | None) -> str:
+    return _NONE if value is None else f"{value:.3f}"
+
+
+def _of(share: Share) -> str:
+    return (
+        _("{n:,} of {total:,}").format(n=share.known, total=share.total) if share.total else _NONE
+    )
+
+
+def _passed(verdicts: Sequence[Verdict]) -> str:
+    judged = [verdict.passed for verdict in verdicts if verdict.passed is not None]
+    return _of(Share(sum(judged), len(judged)))
+
+
+def _listed(words: list[tuple[str, int]]) -> str:
+    return ", ".join(f"{word} ({uses:,})" for word, uses in words[:_MISSING_SHOWN]) or _NONE
+
+
+def _said(verdict: Verdict) -> str:
+    shown = 2 if verdict.probe.kind == "sentence" else 5
+    answers = verdict.note or "; ".join(answer[:80] for answer in verdict.answers[:shown])
+    if verdict.passed is None:
+        return answers
+    result = _("Pass, at {rank}") if verdict.passed else _("Fail")
+    return f"{result.format(rank=verdict.rank)}: {answers}"
