@@ -8,9 +8,10 @@ from tlpdesk.corpus.annotation import State
 from tlpdesk.corpus.people import Person
 from tlpdesk.corpus.record import Part, Record
 from tlpdesk.corpus.resolution import GOLD
+from tlpdesk.project.graph_models import ranked_models
 from tlpdesk.project.models import role_setting
 from tlpdesk.project.standing import OWNER
-from tlpdesk.store import annotations, documents, passages, rows, team
+from tlpdesk.store import annotations, documents, graph, passages, rows, team
 from tlpdesk.store.annotations import Revision
 from tlpdesk.store.codec import parse
 from tlpdesk.store.database import Connection, new_id, stamps
@@ -21,6 +22,8 @@ LEXICON_TABLES = ("terms", "word_rules")
 # In a pack: the project's version when it was made, and the terms and corrections that came with
 # it.
 ISSUED, GIVEN = "issued", "given"
+# The settings that the project decides for its packs.
+SHARED_SETTINGS = ("suggestions", "live base")
 
 
 @dataclass
@@ -31,6 +34,8 @@ class Parcel:
     record: Record
     tips: list[dict[str, list[Revision]]]
     assigned: list[bool]
+    # By the index of its part: a model's name, and what it predicted.
+    predicted: dict[int, tuple[str, str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -49,6 +54,9 @@ class Bundle:
     revisions: dict[str, Revision] = field(default_factory=dict)
     # For each setting that chooses a model: its run's row and files.
     models: dict[str, tuple[Row, dict[str, bytes]]] = field(default_factory=dict)
+    settings: dict[str, str | None] = field(default_factory=dict)
+    # The rows of the graph's tables, which no annotator's pack carries.
+    graph: dict[str, list[Row]] = field(default_factory=dict)
 
 
 def fingerprint(table: str, row: Row) -> str:
@@ -68,6 +76,9 @@ def _start(db: Connection, owner: str | None) -> Bundle:
         set(msgspec.json.decode(given)) if given else set(),
         [row for row in rows.all_rows(db, "answers") if owner in (None, row["person"])],
     )
+    bundle.settings = {name: rows.get_setting(db, name) for name in SHARED_SETTINGS}
+    if owner is None:
+        bundle.graph = {table: rows.all_rows(db, table) for table in graph.TABLES}
     for setting in map(role_setting, (False, True)):
         if id_ := rows.get_setting(db, setting):
             # A run's details stay behind: they hold other people's labels.
@@ -133,13 +144,19 @@ def whole_bundle(db: Connection) -> Bundle:
 
 
 def corpus_bundle(db: Connection, author: Person) -> Bundle:
-    """Every document with the corpus as its gold, and nobody's own layer or open work."""
+    """Every document with the corpus as its gold, and nobody's own layer or open work. Other
+    passages have the prediction that the graph shows for them."""
     bundle = _start(db, None)
     stored = [document for batch in documents.walk_documents(db) for document in batch]
     _fill(db, bundle, stored)
     bundle.revisions, bundle.answers = {}, []
+    stating = graph.stating(db, passages.CORPUS, ranked_models(db))
+    shown = {pk: (model, body) for batch in stating for pk, *_place, body, model in batch if model}
     for document, parcel in zip(stored, bundle.parcels, strict=True):
         parcel.tips = [{} for _place in document.places]
+        parcel.predicted = {
+            at: shown[p.pk] for at, p in enumerate(document.places) if p.pk in shown
+        }
         for place, layers in zip(document.places, parcel.tips, strict=True):
             if place.settled and parse(place.settled).state is State.DONE:
                 id_ = new_id()

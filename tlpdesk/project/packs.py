@@ -1,5 +1,6 @@
 """Teamwork by file: one person's share goes out as a pack, and comes back by a merge."""
 
+from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
@@ -69,7 +70,8 @@ class Packs:
         return change
 
     def read_only_copy(self, path: Place) -> Change:
-        """Write the documents, the corpus and the model as a project that cannot be changed."""
+        """Write the documents, the corpus, the graph and the model as a project that cannot be
+        changed."""
         with self._gate.write(None, decides=True) as write:
             bundle = corpus_bundle(write.db, write.person)
         change = self._write_new(Location.of(path), bundle, write.person, READ_ONLY, "yes")
@@ -163,6 +165,7 @@ def _take(write: Write, bundle: Bundle, *, into_pack: bool) -> list[str]:
         write.set(ISSUED, str(bundle.issued))
     if leads or bundle.owner is None:
         counts["answers"] = write.put("answers", {row["key"]: row for row in bundle.answers})
+    counts["graph"] = _take_graph(write, bundle, merge)
     if not into_pack:
         counts["review"] = len(passages.attention_of(write.db).keys() - waiting)
     messages = {
@@ -175,6 +178,7 @@ def _take(write: Write, bundle: Bundle, *, into_pack: bool) -> list[str]:
         "rulings": _("Rulings: {n:,}"),
         "answers": _("Answers to questions: {n:,}"),
         "terms": _("Terms and word corrections: {n:,}"),
+        "graph": _("Changes to the graph: {n:,}"),
         "scheme": _("Labels added or changed: {n:,}"),
         "review": _("Passages that now need review: {n:,}"),
         "forks": _("Passages edited in two copies, with both versions kept: {n:,}"),
@@ -292,6 +296,21 @@ def _take_share(write: Write, bundle: Bundle, merge: Merge) -> tuple[int, int]:
     )
 
 
+def _take_graph(write: Write, bundle: Bundle, merge: Merge) -> int:
+    """Where both copies have decided about the same thing, this one's decision stays."""
+    bodies: dict[str, dict[int, str | None]] = defaultdict(dict)
+    for parcel, _document, pks in merge.homes:
+        for at, (model, body) in parcel.predicted.items():
+            bodies[model][pks[at]] = body
+    for model, own in bodies.items():
+        write.predict(model, own)
+    count = 0
+    for table, theirs in bundle.graph.items():
+        ours = rows.get_rows(write.db, table, [row["key"] for row in theirs])
+        count += write.put(table, {row["key"]: row for row in theirs if row["key"] not in ours})
+    return count
+
+
 def _take_models(write: Write, bundle: Bundle) -> None:
     """As anywhere, the choice of a model is no part of an undo step."""
     effects, write.effects = write.effects, Effects()
@@ -303,4 +322,6 @@ def _take_models(write: Write, bundle: Bundle) -> None:
             for name, content in files.items():
                 rows.put_run_file(write.db, run["id"], name, content)
             write.set(setting, run["id"])
+    for name, value in bundle.settings.items():
+        write.set(name, value)
     write.effects = effects

@@ -249,6 +249,31 @@ dismissals = Table(
     Column("kind", Text, nullable=False),
 )
 
+# A merge, split or renaming of the graph's nodes. `body` is a graph.edits.NodeEdit as JSON.
+node_edits = Table(
+    "node_edits",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("body", Text, nullable=False),
+)
+
+# An extracted fact that was confirmed or rejected. `body` is a graph.edits.Verdict as JSON.
+verdicts = Table(
+    "verdicts",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("body", Text, nullable=False),
+)
+
+# An imported file of triples. `body` is a JSON list of formats.triples.Triple.
+triple_files = Table(
+    "triple_files",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("body", Text, nullable=False),
+)
+
 # The runs of passage pks that each version of the project touched.
 journal = Table(
     "journal",

@@ -1,0 +1,121 @@
+"""The command `graph`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from tlpdesk.cli import options
+from tlpdesk.cli.console import progress_bar, say
+from tlpdesk.errors import UserError
+from tlpdesk.i18n import _
+
+if TYPE_CHECKING:
+    from tlpdesk.graph.values import Answer
+
+
+def graph(
+    source: options.SourcePath,
+    find: Annotated[str, Option(metavar="TEXT", help=_("A name, or a short question."))] = "",
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help=_("Write the facts, or those found, to a file."))
+    ] = None,
+    as_json: options.Json = False,
+    format: Annotated[
+        Literal["csv", "graphml", "turtle", "neo4j"] | None,
+        Option(help=_("Normally the suffix of --out decides.")),
+    ] = None,
+    path_to: Annotated[
+        str, Option(metavar="NAME", help=_("Find paths from the node of --find to this one."))
+    ] = "",
+    head: Annotated[str, Option(help=_("List the facts whose head holds these words."))] = "",
+    tail: Annotated[str, Option(help=_("List the facts whose tail holds these words."))] = "",
+    relation: Annotated[list[str] | None, Option(help=_("Only this relation type."))] = None,
+    label: Annotated[list[str] | None, Option(help=_("Only facts with this label."))] = None,
+    status: Annotated[
+        Literal["any", "confirmed", "unconfirmed", "rejected"], Option(help=_("Only such facts."))
+    ] = "any",
+    confidence: Annotated[
+        float, Option(min=0, max=1, help=_("The least confidence of an unconfirmed fact."))
+    ] = 0,
+    where: Annotated[
+        list[str] | None, Option(metavar="COLUMN=VALUE", help=_("Only documents with this value."))
+    ] = None,
+    limit: Annotated[int, Option(min=0, help=_("The most facts to print. 0 prints all."))] = 50,
+    triples: Annotated[
+        Path | None, Option("--import", metavar="FILE", help=_("First add a CSV file's triples."))
+    ] = None,
+    input_format: options.InputFormat = None,
+    text_column: options.TextColumn = None,
+    encoding: options.Encoding = None,
+) -> None:
+    import msgspec
+
+    from tlpdesk.formats.inputs import ReadOptions
+    from tlpdesk.graph.picture import Focus
+    from tlpdesk.graph.values import Filter
+    from tlpdesk.project.source import Source
+
+    if path_to and not find:
+        raise UserError(_("Name the node where the paths start with --find."))
+    if (find and (head or tail)) or (out and (path_to or head or tail)):
+        raise UserError(_("Use --head and --tail without --find, and --out with --find alone."))
+    meta = tuple((pair.partition("=")[0], pair.partition("=")[2]) for pair in where or ())
+    wanted = Filter(status, confidence, tuple(label or ()), tuple(relation or ()), meta)
+    found = Source(source, ReadOptions(input_format, encoding, text_column))
+    with progress_bar(_("Reading the graph")) as progress, found.project() as project:
+        own, most = project.graph, limit or None
+        own.progress = progress
+        say(*found.notices, *([own.import_triples(triples, encoding)] if triples else []))
+        summary = own.summary(wanted)
+        columns = [name for names in project.passages.sources().values() for name in names]
+        _check(wanted.relations, summary.relations, "--relation")
+        parents = {name[:at] for name in summary.labels for at, c in enumerate(name) if c == "/"}
+        _check(wanted.labels, (*summary.labels, *sorted(parents)), "--label")
+        _check(tuple(column for column, _value in meta), tuple(dict.fromkeys(columns)), "--where")
+        if out:
+            inputs = [*found.location.files, *filter(None, [triples])]
+            say(own.export(out, format, wanted, find, inputs))
+        if path_to:
+            ends = tuple(own.node(name, wanted).key for name in (find, path_to))
+            answer = own.picture(Focus(nodes=ends), wanted).answer
+        elif find:
+            answer = own.ask(find, wanted, most)
+        else:
+            answer = own.facts(head, "", tail, wanted, most)
+    if as_json:
+        whole = {"graph": summary} | msgspec.structs.asdict(answer)
+        print(msgspec.json.format(msgspec.json.encode(whole).decode()))
+    elif not out:
+        words = _("Nodes: {s.nodes:,}. Facts: {s.facts:,}, of them unconfirmed: {s.unconfirmed:,}.")
+        say(words.format(s=summary))
+        _print(answer)
+    elif answer.message:
+        say(answer.message)
+
+
+def _check(given: tuple[str, ...], known: tuple[str, ...], option: str) -> None:
+    for name in (name for name in given if name not in known):
+        words = _("There is no “{name}” for {option}. The choices are: {names}.")
+        raise UserError(words.format(name=name, option=option, names=", ".join(known) or "-"))
+
+
+def _print(answer: "Answer") -> None:
+    from tlpdesk.graph import wording
+
+    for line in filter(None, (wording.reading(answer), answer.message)):
+        print(line)
+    for heading, facts in wording.grouped(answer):
+        print(f"\n{heading}")
+        for name, fact in facts:
+            print(f"  {name}  ({wording.support(fact)})")
+            if fact.example:
+                print(f"      {wording.quoted(fact.example, 60)}  [{fact.example.source}]")
+    if answer.total > len(answer.facts):
+        say(
+            _("Shown: {n:,} of {total:,}. See --limit.").format(
+                n=len(answer.facts), total=answer.total
+            )
+        )
+    if answer.near and not answer.answered:
+        print(_("Similar names: {names}").format(names=", ".join(n.name for n in answer.near)))

@@ -1,0 +1,51 @@
+"""Answers in words, as the window and the command both give them."""
+
+from collections import defaultdict
+
+from tlpdesk.graph.context import excerpt
+from tlpdesk.graph.values import Answer, Evidence, Fact
+from tlpdesk.i18n import _, ngettext
+
+STATUSES = {
+    "confirmed": _("confirmed"),
+    "unconfirmed": _("unconfirmed"),
+    "rejected": _("rejected"),
+}
+
+
+def reading(answer: Answer) -> str:
+    parts = (_("“{words}” as {meaning}").format(words=w, meaning=m) for w, m in answer.reading)
+    return _("Read {parts}.").format(parts="; ".join(parts)) if answer.reading else ""
+
+
+def standing(fact: Fact) -> str:
+    sure = (
+        "" if fact.status == "confirmed" or fact.confidence is None else f" {fact.confidence:.0%}"
+    )
+    return STATUSES[fact.status] + sure
+
+
+def support(fact: Fact) -> str:
+    places = ngettext("{n:,} source", "{n:,} sources", fact.count).format(n=fact.count)
+    return f"{places}, {standing(fact)}"
+
+
+def quoted(evidence: Evidence, margin: int) -> str:
+    return " ".join(excerpt(evidence, margin).text.split())
+
+
+def grouped(answer: Answer) -> list[tuple[str, list[tuple[str, Fact]]]]:
+    """The facts under a heading for each relation and direction, each with what the heading leaves
+    out. Those about the subjects come first."""
+    subjects = {node.key for node in answer.subjects}
+    groups: dict[tuple[bool, str], list[tuple[str, Fact]]] = defaultdict(list)
+    for fact in answer.facts:
+        head, tail = fact.head, fact.tail
+        if head.key in subjects:
+            groups[False, f"{head.name} → {fact.verb} → …"].append((tail.name, fact))
+        elif tail.key in subjects:
+            groups[False, f"… → {fact.verb} → {tail.name}"].append((head.name, fact))
+        else:
+            groups[True, f"… → {fact.verb} → …"].append((f"{head.name} → {tail.name}", fact))
+    order = sorted(groups, key=lambda key: (key[0], -sum(f.count for _name, f in groups[key])))
+    return [(key[1], groups[key]) for key in order]

@@ -1,0 +1,18 @@
+"""Which model's predictions the knowledge graph shows."""
+
+import msgspec
+
+from tlpdesk.models.run import Run
+from tlpdesk.project.models import role_setting
+from tlpdesk.store import predictions, rows
+from tlpdesk.store.database import Connection
+
+
+def ranked_models(db: Connection, *, blind: bool = False) -> list[str]:
+    """Whose predictions the graph prefers: the chosen model's, the latest's, then imported ones.
+    A model trained here repeats other people's labels, so it is barred to the `blind`."""
+    runs = [msgspec.json.decode(row["summary"], type=Run) for row in rows.all_rows(db, "runs")]
+    chosen = rows.get_setting(db, role_setting(False))
+    ranks = {run.name: (run.id != chosen, -run.number) for run in runs}
+    names = (name for name in predictions.prediction_models(db) if not (blind and name in ranks))
+    return sorted(names, key=lambda name: ranks.get(name, (True, 0)))
