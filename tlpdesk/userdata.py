@@ -16,6 +16,7 @@ class Preferences(Struct, omit_defaults=True):
     theme: str = "system"
     text_size: int = 24
     show_tags: bool = False
+    useful_first: bool = False
     geometry: bytes = b""
     places: dict[str, int] = {}
     # Who the user is in the projects where that is not `name`.

@@ -142,7 +142,8 @@ def ui(qtbot, caplog):
 def showing(ui, project, write):
     """Opens a project that holds these texts or JSONL lines."""
 
-    def show(*lines):
+    def show(*lines, suggesting=False):
+        project.suggestions.enable(suggesting)
         project.import_files(
             write("a.jsonl", [x if isinstance(x, dict) else {"text": x} for x in lines])
         )

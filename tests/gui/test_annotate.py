@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from tlpdesk import Label, Span, State
-from tlpdesk.gui.passage import hand
 
 CTRL = Qt.KeyboardModifier.ControlModifier
 
@@ -104,7 +103,7 @@ def test_a_note_in_hand_is_kept_when_a_click_moves_on(showing):
     ui = showing("one", "two")
     ui.press("N")
     ui.type("why")
-    ui.click(ui.annotate.finish)
+    ui.click(ui.annotate.tools.finish)
     ui.settle()
     assert [passage.annotation.note for passage in ui.desk.project.passages] == ["why", ""]
 
@@ -177,19 +176,6 @@ def test_the_scheme_editor_adds_renames_merges_and_deletes(showing):
     assert [(x.name, x.guideline[:8]) for x in ui.desk.labels.values()][-1] == ("Tool", "Spanners")
     ui.press("Ctrl+Z")
     assert ui.spans()[-1] == ("leak", "Problem")
-
-
-def test_late_suggestions_neither_appear_under_the_hand_nor_get_accepted_unseen(
-    showing, monkeypatch
-):
-    monkeypatch.setattr(hand, "_GLANCE_SECONDS", 3600)
-    ui = showing("pump leak", "seal worn")
-    ui.hand.offer([Span(0, 4, "Item")])
-    ui.press("Return Right")
-    ui.hand.offer([Span(0, 4, "Item")])
-    assert ui.hand.suggestions == []
-    ui.press("B")
-    assert ui.spans() == []
 
 
 def test_an_edit_is_kept_and_visibly_unsaved_while_the_project_is_locked(showing):

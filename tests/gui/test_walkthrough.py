@@ -29,6 +29,9 @@ def test_from_a_sample_to_a_bio_corpus(ui, tmp_path, monkeypatch, sample, label)
 
     first, second, third = ui.hand.words[:3]
     joined = ui.hand.passage.text[second[0] : third[1]]
+    ui.until(lambda: ui.hand.suggestions)
+    while ui.hand.suggestions:
+        ui.press("Del")
     ui.press("Right Right Shift+Right W")
     assert ui.words()[1] == joined
     ui.press("Shift+W")
@@ -36,13 +39,15 @@ def test_from_a_sample_to_a_bio_corpus(ui, tmp_path, monkeypatch, sample, label)
     ui.press("1")
     assert ui.spans() == [(joined, label)]
 
-    ui.click(ui.annotate.side.train)
+    ui.press("Ctrl+T")
     ui.until(lambda: ui.desk.jobs.running)
     ui.press("Return")
     assert ui.desk.jobs.running, "labelling goes on while it trains"
     ui.until(lambda: len(ui.hand.suggestions) > 1)
-    passage, (rejected, *accepted) = ui.hand.passage, ui.editor.scene.suggestions
-    ui.press("Tab Del Return")
+    ui.press("Tab")
+    passage, rejected = ui.hand.passage, ui.hand.span
+    accepted = [span for span in ui.editor.scene.suggestions if span != rejected]
+    ui.press("Del Return")
     ui.settle()
     saved = ui.desk.project.passages[passage.id].annotation
     assert [span.key for span in saved.spans] == [span.key for span in accepted]

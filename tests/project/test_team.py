@@ -4,7 +4,7 @@ import pytest
 
 from tlpdesk import Project, Span, State, UserError
 from tlpdesk.corpus.passage import Query
-from tlpdesk.project.suggesting import Suggester
+from tlpdesk.project.suggester import Suggester
 from tlpdesk.review.sharing import share_out
 
 PUMP = Span(0, 4, "Item")
@@ -71,9 +71,9 @@ def test_a_model_that_learnt_anothers_labels_does_not_repeat_them(orders):
             first.annotate(passage, [PUMP])
     orders.models.choose(orders.models.train("crf"))
     suggester = Suggester(orders.location, "bo")
-    found = suggester([1, 6, 7])
+    found = suggester.suggest([1, 6, 7]).offers
     suggester.close()
-    assert {id_: [span.key for span in spans] for id_, spans in found.items()} == {
+    assert {id_: [span.key for span in offer.spans] for id_, offer in found.items()} == {
         1: [],
         6: [],
         7: [PUMP.key],

@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from tlpdesk.cli import documents, models, team
+from tlpdesk.cli import audit, documents, explore, graph, models, replay, search, stats, team, terms
 from tlpdesk.cli.console import say
 from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
@@ -86,6 +86,39 @@ COMMANDS: list[tuple[str, Callable[..., None], str, str]] = [
     ),
     ("agree", team.agree, _("Measure how well the annotators agree."), "plant.tlp --json"),
     ("adjudicate", team.adjudicate, _("Settle passages by vote."), "plant.tlp --auto weighted"),
+    (
+        "replay",
+        replay.replay,
+        _("Write what would have been suggested for each labelled passage."),
+        "train.jsonl --out suggested.jsonl",
+    ),
+    (
+        "audit",
+        audit.audit,
+        _("Rank the corpus's likely mistakes."),
+        "plant.tlp --out suspects.jsonl",
+    ),
+    ("graph", graph.graph, _("Query or export the knowledge graph."), "plant.tlp --find 检查等级"),
+    (
+        "terms",
+        terms.terms,
+        _("Mine terms, their variants and their hierarchy."),
+        "orders.csv --out candidates.csv",
+    ),
+    ("search", search.search, _("Find passages."), 'plant.tlp "hydraulic leak"'),
+    ("stats", stats.stats, _("Count words, before and after preprocessing."), "orders.csv --json"),
+    (
+        "embed",
+        explore.embed,
+        _("Train, query and compare word vectors."),
+        "plant.tlp --out vectors.txt",
+    ),
+    (
+        "cluster",
+        explore.cluster,
+        _("Group documents by subject."),
+        "abstracts.jsonl --clusters 12 --out clusters.jsonl",
+    ),
 ]
 
 

@@ -70,6 +70,7 @@ class Annotation(Struct, frozen=True, omit_defaults=True, gc=False):
 
     `words` is None until someone corrects them. `rejected` holds the suggestions that were turned
     down, so that they do not come back. `question` is an annotator's, for the decision-maker.
+    `picked` says that the passage was labelled because it was the most useful, not in its turn.
     """
 
     state: State = State.TODO
@@ -80,6 +81,7 @@ class Annotation(Struct, frozen=True, omit_defaults=True, gc=False):
     note: str = ""
     rejected: tuple[Span, ...] = ()
     question: str = ""
+    picked: bool = False
 
     def shifted(self, by: int) -> Self:
         if not by:

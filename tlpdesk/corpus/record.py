@@ -59,6 +59,7 @@ def combine(parts: Sequence[Part]) -> Annotation:
         "\n".join(dict.fromkeys(piece.note for piece in pieces if piece.note)),
         tuple(span for piece in pieces for span in piece.rejected),
         "\n".join(dict.fromkeys(piece.question for piece in pieces if piece.question)),
+        any(piece.picked for piece in pieces),
     )
 
 

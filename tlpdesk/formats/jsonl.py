@@ -25,6 +25,7 @@ class _Passage(Struct, omit_defaults=True):
     categories: tuple[str, ...] = ()
     note: str = ""
     question: str = ""
+    picked: bool = False
 
 
 class _Line(Struct, omit_defaults=True, kw_only=True):
@@ -40,6 +41,7 @@ class _Line(Struct, omit_defaults=True, kw_only=True):
     categories: tuple[str, ...] = ()
     note: str = ""
     question: str = ""
+    picked: bool = False
     rejected: tuple[Span, ...] = ()
 
 
@@ -155,6 +157,7 @@ def _parts(line: _Line) -> tuple[Part, ...]:
         line.note,
         line.rejected,
         line.question,
+        line.picked,
     )
     if whole != EMPTY:
         whole.check(len(line.text))
@@ -185,6 +188,7 @@ def _part(passage: _Passage, share: Annotation) -> Part:
         state=state,
         note=passage.note or share.note,
         question=passage.question or share.question,
+        picked=passage.picked or share.picked,
         categories=passage.categories or share.categories,
     )
     return Part(passage.start, passage.end, annotation, passage.heading)
@@ -209,6 +213,7 @@ def jsonl_line(record: Record, *, relations: bool = False) -> bytes:
     is_whole = first.start == 0 and first.end == len(record.text) and not first.heading
     if is_whole and whole.state in (State.TODO, State.DONE):
         line.categories, line.note, line.question = whole.categories, whole.note, whole.question
+        line.picked = whole.picked
     else:
         line.passages = [
             _Passage(
@@ -219,6 +224,7 @@ def jsonl_line(record: Record, *, relations: bool = False) -> bytes:
                 part.annotation.categories,
                 part.annotation.note,
                 part.annotation.question,
+                part.annotation.picked,
             )
             for part in record.parts
         ]

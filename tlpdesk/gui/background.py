@@ -2,21 +2,18 @@
 load."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from tlpdesk.corpus.annotation import Span
 from tlpdesk.gui.threads import Courier, our_fault
 from tlpdesk.jobs.child import Call, Child, Event, Failure, Result, start_job, start_service
 from tlpdesk.jobs.tasks import Handle
 from tlpdesk.progress import Update
-from tlpdesk.project.suggesting import Suggester
 
 _log = logging.getLogger(__name__)
-_KEPT_SUGGESTIONS = 500
 
 
 def _explain(failure: Failure) -> str:
@@ -132,7 +129,7 @@ class Service(QObject):
         self.changed.emit()
 
     def _send(self) -> None:
-        if self._waiting and not self._sent:
+        if self._waiting and not self._sent and self._courier.is_open:
             if self._child is None:
                 self._child = child = start_service(
                     self._factory,
@@ -160,68 +157,3 @@ class Service(QObject):
             else:
                 request.failed(_explain(event))
         self._send()
-
-
-class Suggestions(QObject):
-    """Suggestions by passage id, fetched ahead so that the window never waits for a model."""
-
-    arrived = Signal()
-    failed = Signal(str)
-
-    def __init__(self, parent: QObject, courier: Courier, handle: Handle) -> None:
-        super().__init__(parent)
-        self._courier, self._handle = courier, handle
-        self._child: Child | None = None
-        self._known: dict[int, tuple[Span, ...]] = {}
-        self._wanted: list[int] = []
-        self._asking = self._stale = False
-        self.enabled = False
-
-    def get(self, id_: int) -> tuple[Span, ...]:
-        return self._known.get(id_, ())
-
-    def reset(self, *, enabled: bool) -> None:
-        """Forget all that was fetched: the model or the scheme has changed."""
-        self.enabled, self._stale = enabled, self._asking
-        self._known.clear()
-        if not enabled:
-            self.close()
-        self._ask()
-
-    def want(self, ids: Iterable[int]) -> None:
-        self._wanted = list(ids)
-        self._ask()
-
-    def close(self) -> None:
-        if self._child:
-            self._child.cancel()
-        self._child, self._asking, self._stale = None, False, False
-
-    def _ask(self) -> None:
-        missing = [id_ for id_ in self._wanted if id_ not in self._known]
-        if not self.enabled or self._asking or not missing:
-            return
-        if self._child is None:
-            self._child = child = start_service(
-                Suggester,
-                (self._handle.location, self._handle.user),
-                lambda event: self._courier.post(lambda: self._hear(child, event)),
-            )
-        self._asking = True
-        self._child.send(Call("__call__", (missing,)))
-
-    def _hear(self, child: Child, event: Event) -> None:
-        if child is not self._child:
-            return
-        stale, self._asking, self._stale = self._stale, False, False
-        if isinstance(event, Failure):
-            self.reset(enabled=False)
-            self.failed.emit(_explain(event))
-        elif isinstance(event, Result) and not stale:
-            if len(self._known) > _KEPT_SUGGESTIONS:
-                self._known = {id_: self._known[id_] for id_ in self._wanted if id_ in self._known}
-            self._known |= event.value
-            self.arrived.emit()
-            if not event.value:
-                return
-        self._ask()

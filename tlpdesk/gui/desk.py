@@ -7,11 +7,12 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from tlpdesk.corpus.annotation import Annotation
+from tlpdesk.corpus.annotation import Annotation, State
 from tlpdesk.corpus.passage import Passage, Tally
-from tlpdesk.corpus.scheme import Kind
+from tlpdesk.corpus.scheme import Kind, Label
 from tlpdesk.corpus.scores import percent
-from tlpdesk.gui.background import Jobs, Service, Suggestions
+from tlpdesk.gui.background import Jobs, Service
+from tlpdesk.gui.suggestions import Suggestions
 from tlpdesk.gui.threads import Courier, Reader, Task, Writer
 from tlpdesk.i18n import _
 from tlpdesk.jobs import tasks
@@ -61,6 +62,7 @@ class Desk(QObject):
     visit = Signal(int, object)
     # Asks the Review screen for these passages, under a title.
     review = Signal(str, object)
+    edit_relations = Signal()
 
     def __init__(
         self, parent: QObject, location: Location, user: str, preferences: Preferences
@@ -82,8 +84,8 @@ class Desk(QObject):
         self.jobs = Jobs(self, self._courier, handle)
         self.jobs.failed.connect(self.fail)
         self.jobs.changed.connect(self.look_for_changes)
-        self.suggestions = Suggestions(self, self._courier, handle)
-        self.suggestions.failed.connect(self.fail)
+        self.suggestions = Suggestions(self, self.service(tasks.suggester))
+        self.suggestions.noticed.connect(self.say)
         self._tally_timer = QTimer(self, singleShot=True, interval=_TALLY_MS)
         self._tally_timer.timeout.connect(self._count)
         # Writes set off once the window has painted, since both need Python's one lock.
@@ -93,7 +95,6 @@ class Desk(QObject):
         self._poll_timer = QTimer(self, interval=_POLL_MS)
         self._poll_timer.timeout.connect(self._poll)
         self._poll_timer.start()
-        self._basis: object = None
         self._reload(_EVERYTHING)
         self._count()
 
@@ -104,7 +105,6 @@ class Desk(QObject):
         self.jobs.blockSignals(True)
         for slot in list(self.jobs.running):
             self.jobs.cancel(slot)
-        self.suggestions.close()
         for service in self.services:
             service.blockSignals(True)
             service.cancel()
@@ -112,6 +112,9 @@ class Desk(QObject):
         self._send()
         self._writer.close()
         self.project.close()
+
+    def scheme(self, kind: Kind) -> dict[str, Label]:
+        return self.labels if kind is Kind.SPAN else self.relation_types
 
     def say(
         self, text: object, offer: str = "", action: Callable[[], object] | None = None
@@ -164,6 +167,8 @@ class Desk(QObject):
 
         def written(_change: Change) -> None:
             settle()
+            if State.DONE in (passage.state, annotation.state):
+                self.suggestions.outdate()
             self.saved.emit(passage.id)
             if self.tally and not (
                 self.tally.waiting
@@ -210,6 +215,7 @@ class Desk(QObject):
     def announce(self, change: Change) -> None:
         self._reload(change.tables)
         self._tally_timer.start()
+        self.suggestions.outdate()
         self.changed.emit(change)
 
     def _poll(self) -> None:
@@ -232,7 +238,11 @@ class Desk(QObject):
         def trained(outcome: tuple[Run, bool]) -> None:
             run, adopted = outcome
             if adopted:
-                words = _("{run} now cuts the words.") if run.segments else _("{run} now suggests.")
+                words = (
+                    _("{run} now cuts the words.")
+                    if run.segments
+                    else _("{run} now helps to suggest.")
+                )
             elif run.baseline:
                 words = _("{run} did no better than jieba, which therefore stays.")
             else:
@@ -307,13 +317,9 @@ class Desk(QObject):
             self.relation_types = {label.name: label for label in types}
         if tables & {"labels", "terms", "word_rules", "settings"}:
             self.cut = project.segmenter()
-        if tables & {"labels", "settings", "runs", "predictions"}:
+        if tables & {"settings", "runs"}:
             self.chosen = project.models.chosen()
-            predictors = () if self.chosen else project.passages.predictors()
-            basis = (self.chosen and self.chosen.id, predictors, list(self.labels))
-            if basis != self._basis:
-                self._basis = basis
-                self.suggestions.reset(enabled=bool(self.chosen or predictors))
+            self.suggestions.enabled = project.suggestions.enabled and not self.standing.read_only
 
     def _count(self) -> None:
         def counted(tally: Tally) -> None:

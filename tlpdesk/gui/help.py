@@ -36,7 +36,8 @@ def show_keys(parent: QWidget) -> None:
     dialog = Dialog(parent, _("Keys"))
     about = _(
         "A label's own key labels the selection. With the mouse: drag to select, with Ctrl by "
-        "character; right-click for the labels; drag a selected span's ends to resize it."
+        "character; right-click for the labels; drag a selected span's ends to resize it; drag "
+        "from one span to another to link them."
     )
     dialog.lay_out(text(about, "muted", wrap=True), (sheet, 1))
     dialog.resize(1040, 660)

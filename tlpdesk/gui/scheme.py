@@ -1,15 +1,22 @@
 """The scheme editor. Each change is saved as it is made, and is one undo step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QColorDialog,
+    QListWidget,
+    QPlainTextEdit,
+    QTabBar,
+    QWidget,
+)
 from shiboken6 import isValid
 
-from tlpdesk.corpus.scheme import LABEL_KEYS, Label
+from tlpdesk.corpus.scheme import LABEL_KEYS, Kind, Label
 from tlpdesk.gui.commands import bind
 from tlpdesk.gui.controls import (
     Dialog,
@@ -24,21 +31,46 @@ from tlpdesk.gui.controls import (
     text,
 )
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.passage.labels import LabelList, LabelPicker, swatch
+from tlpdesk.gui.passage.labels import LabelList, swatch
+from tlpdesk.gui.passage.picker import LabelPicker
 from tlpdesk.gui.theme import XL, M
 from tlpdesk.i18n import _
 from tlpdesk.project.change import Change
 from tlpdesk.project.labels import STARTERS
 
+_KINDS = {Kind.SPAN: _("Labels"), Kind.RELATION: _("Relations")}
+
+
+class _Ends(QListWidget):
+    """The span labels, ticked where a relation type allows them at one of its ends."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+
+    def fill(self, names: Iterable[str], ticked: tuple[str, ...]) -> None:
+        listed = [self.item(at).text() for at in range(self.count())]
+        self.blockSignals(True)
+        if listed != (wanted := list(names)):
+            self.clear()
+            self.addItems(wanted)
+        for item in map(self.item, range(self.count())):
+            item.setCheckState(Qt.CheckState(2 * (item.text() in ticked)))
+        self.blockSignals(False)
+
+    def ticked(self) -> list[str]:
+        items = map(self.item, range(self.count()))
+        return [item.text() for item in items if item.checkState() is Qt.CheckState.Checked]
+
 
 class SchemeDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
+    def __init__(self, parent: QWidget, desk: Desk, kind: Kind = Kind.SPAN) -> None:
         super().__init__(parent, _("Scheme"))
         self._desk, self._labels = desk, desk.project.labels
         self._shown = Label("")
         self.search, self.list = (
             field(_("Find a label, or name a new one"), search=True),
-            LabelList(),
+            LabelList(kind),
         )
         self.add = button(_("Add"), self._add, icon="add")
         schemes = {
@@ -59,11 +91,29 @@ class SchemeDialog(Dialog):
         self.delete = button(_("Delete with its spans"), self._delete, icon="remove")
         self.status = text(role="muted", wrap=True)
         self._undo = button(_("Undo"), self._take_back, role="link")
+        self.tabs = QTabBar(expanding=False, drawBase=False)
+        for title in _KINDS.values():
+            self.tabs.addTab(title)
+        self.tabs.setCurrentIndex(list(_KINDS).index(kind))
+        self.heads, self.tails = _Ends(_("From")), _Ends(_("To"))
+        anything = _("Tick the labels that it may link. With none ticked, any will do.")
+        self._only = {
+            Kind.SPAN: panel(
+                column(
+                    text(_("A slash makes a hierarchy, as in Item/Pump."), "muted"),
+                    row(labelled(self.key), labelled(self._colour), None),
+                    gap=M,
+                )
+            ),
+            Kind.RELATION: panel(
+                column(row(labelled(self.heads), labelled(self.tails)), text(anything, "muted"))
+            ),
+        }
         self._form = panel(
             column(
                 labelled(self.name),
-                text(_("A slash makes a hierarchy, as in Item/Pump."), "muted"),
-                row(labelled(self.key), labelled(self._colour), None),
+                self._only[Kind.SPAN],
+                (self._only[Kind.RELATION], 3),
                 (labelled(self.guideline), 1),
                 row(self.merge, self.delete, None),
                 gap=M,
@@ -71,11 +121,36 @@ class SchemeDialog(Dialog):
         )
         left = panel(column(row((self.search, 1), self.add), (self.list, 1), starters))
         left.setFixedWidth(350)
-        self.lay_out((row(left, (self._form, 1), gap=XL), 1), extra=[self._undo, (self.status, 8)])
+        self.lay_out(
+            row(self.tabs, None),
+            (row(left, (self._form, 1), gap=XL), 1),
+            extra=[self._undo, (self.status, 8)],
+        )
         self._undo.hide()
-        self.resize(860, 540)
+        self.resize(860, 600)
         self._typing = QTimer(self, singleShot=True, interval=1500)
         self._connect()
+        self._switch()
+
+    @property
+    def _known(self) -> dict[str, Label]:
+        return self._desk.scheme(self.list.kind)
+
+    def _switch(self) -> None:
+        self._save()
+        self.list.kind = kind = list(_KINDS)[self.tabs.currentIndex()]
+        self._shown = Label("", kind=kind)
+        for own, part in self._only.items():
+            part.setVisible(own is kind)
+        spans = kind is Kind.SPAN
+        self.delete.setText(
+            " " + (_("Delete with its spans") if spans else _("Delete with its links"))
+        )
+        self.search.setPlaceholderText(
+            _("Find a label, or name a new one")
+            if spans
+            else _("Find a relation, or name a new one")
+        )
         self._refresh()
 
     def _connect(self) -> None:
@@ -89,6 +164,11 @@ class SchemeDialog(Dialog):
         self.guideline.textChanged.connect(lambda: self._typing.start())
         self._typing.timeout.connect(self._save_guideline)
         self.finished.connect(self._save)
+        self.tabs.currentChanged.connect(self._switch)
+        for ends in (self.heads, self.tails):
+            ends.itemChanged.connect(
+                lambda: self._update(ends=(self.heads.ticked(), self.tails.ticked()))
+            )
         self._desk.changed.connect(self._refresh)
         self._desk.counted.connect(self._count)
         bind(self, {"undo": self._take_back, "redo": partial(self._write, self._desk.project.redo)})
@@ -127,7 +207,7 @@ class SchemeDialog(Dialog):
 
     def _show(self) -> None:
         """What is being typed is left alone, unless another label is chosen."""
-        label = self._desk.labels.get(self.list.current_name(), Label(""))
+        label = self._known.get(self.list.current_name(), Label(""))
         if label.name != self._shown.name:
             self._save()
         self._shown = label
@@ -140,6 +220,9 @@ class SchemeDialog(Dialog):
         ):
             self.guideline.setPlainText(label.guideline)
         self.key.setCurrentIndex(self.key.findData(label.key))
+        if not self._desk.waiting:
+            self.heads.fill(self._desk.labels, label.heads)
+            self.tails.fill(self._desk.labels, label.tails)
         self._colour.setIcon(swatch(label.colour or "transparent"))
 
     def _save_guideline(self) -> None:
@@ -153,33 +236,37 @@ class SchemeDialog(Dialog):
             self.name.setModified(False)
             name = " ".join(self.name.text().split())
             old = self._shown.name
-            if name and name not in self._desk.labels:
+            if name and name not in self._known:
                 self._shown = replace(self._shown, name=name)
-            self._write(partial(self._labels.update, old, name=name))
+            self._write(partial(self._labels.update, old, name=name, kind=self.list.kind))
 
-    def _update(self, **changes: str) -> None:
+    def _update(self, **changes: Any) -> None:
         if self._shown.name:
-            self._write(partial(self._labels.update, self._shown.name, **changes))
+            self._write(
+                partial(self._labels.update, self._shown.name, kind=self.list.kind, **changes)
+            )
 
     def _add(self) -> None:
         name = " ".join(self.search.text().split())
         if not name:
             self._report(_("Type the new label's name first."), undoable=False)
             self.search.setFocus()
-        elif name not in self._desk.labels:
+        elif name not in self._known:
             self.search.clear()
-            self._write(partial(self._labels.add, name), name)
+            self._write(partial(self._labels.add, Label(name, kind=self.list.kind)), name)
 
     def _delete(self) -> None:
         self._save_guideline()
-        self._write(partial(self._labels.delete, self._shown.name))
+        self._write(partial(self._labels.delete, self._shown.name, kind=self.list.kind))
 
     def _pick_successor(self) -> None:
         def merge(into: str) -> None:
-            self._write(partial(self._labels.merge, self._shown.name, into), into)
+            self._write(
+                partial(self._labels.merge, self._shown.name, into, kind=self.list.kind), into
+            )
 
         self._save_guideline()
-        LabelPicker(self, self._desk, merge).pop_up(
+        LabelPicker(self, self._desk, merge, self.list.kind).pop_up(
             self.merge.mapToGlobal(self.merge.rect().topLeft())
         )
 

@@ -44,18 +44,18 @@ class Courier(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._open = True
+        self.is_open = True
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def post(self, function: Callable[..., object], *arguments: object) -> None:
-        if self._open:
+        if self.is_open:
             self._posted.emit(partial(function, *arguments))
 
     def close(self) -> None:
-        self._open = False
+        self.is_open = False
 
     def _deliver(self, call: Callable[[], object]) -> None:
-        if self._open:
+        if self.is_open:
             call()
 
 
@@ -133,8 +133,9 @@ class Reader:
         return bool(self._latest)
 
     def submit(self, key: object, task: Task) -> None:
-        self._latest[key] = task
-        self._pool.submit(self._run, key, task)
+        if self._courier.is_open:
+            self._latest[key] = task
+            self._pool.submit(self._run, key, task)
 
     def is_reading(self, key: object) -> bool:
         return key in self._latest

@@ -9,8 +9,10 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget, QWidget
 
+from tlpdesk.corpus.scheme import Kind
 from tlpdesk.gui import files
 from tlpdesk.gui.annotate.screen import AnnotateScreen
+from tlpdesk.gui.annotate.switches import SuggestionsDialog
 from tlpdesk.gui.commands import COMMANDS, bind, command_button
 from tlpdesk.gui.controls import Line, column, panel, row
 from tlpdesk.gui.desk import Desk
@@ -27,14 +29,15 @@ from tlpdesk.i18n import _
 
 # Their libraries take a while to load.
 _LOADED_LATE = ("models", "terms", "search", "explore", "graph")
-_FOR_DECIDERS = ("import", "scheme", "models")
+_FOR_DECIDERS = ("import", "scheme", "models", "suggestions")
 _FOR_WRITERS = ("review", "team", "undo", "redo")
 _HINTS = {
     "review": _(
-        "A, B take a version     Tab, Space take a span     X none     R reason     Enter rule"
+        "A, B take a version     Tab, Space take a span     X none     N reason     Enter rule"
     ),
     "annotate": _(
-        "← → select     Shift extend     1–9 label     Tab next span     Del remove     Enter "
+        "← → select     Shift extend     1–9 label     Tab next span     R link     Del remove    "
+        " Enter "
         "finish"
     ),
     "documents": _("Enter open     Del remove"),
@@ -65,6 +68,7 @@ class Workspace(QWidget):
                 "redo": partial(desk.undo, redo=True),
                 "scheme": lambda: SchemeDialog(self, desk).open(),
                 "train": desk.train,
+                "suggestions": lambda: SuggestionsDialog(self, desk).open(),
                 "find": self._find,
                 "merge": partial(choose_packs, self, desk),
                 **{name: partial(self.show_screen, name) for name in self._makers},
@@ -92,6 +96,7 @@ class Workspace(QWidget):
         self.setLayout(column((row(sidebar, (self._stack, 1), gap=0), 1), self.status, gap=0))
         desk.visit.connect(self._visit)
         desk.review.connect(self._review)
+        desk.edit_relations.connect(lambda: SchemeDialog(self, desk, Kind.RELATION).open())
         desk.counted.connect(self._count_waiting)
 
     def _nav_button(self, name: str) -> QPushButton:

@@ -153,3 +153,19 @@ def copy(handle: Handle, target: Location, progress: Progress) -> str:
 def adjudicate(handle: Handle, method: str, progress: Progress) -> Change:
     with handle.open() as project:
         return project.review.adjudicate(method, progress)
+
+
+def use_live_base(handle: Handle, base: str, progress: Progress) -> Change:
+    """The encoder is fetched and tried first, so that the project never names a broken one."""
+    from tlpdesk.suggest.encoding import Encoder
+
+    Encoder(base, download=True, progress=progress)
+    with handle.open() as project:
+        return project.suggestions.use_base(base)
+
+
+def suggester(location: Location, user: str, progress: Progress) -> object:
+    """Made here, so that the window need not load the learner's libraries to name it."""
+    from tlpdesk.project.suggester import Suggester
+
+    return Suggester(location, user, progress)

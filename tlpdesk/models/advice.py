@@ -26,6 +26,13 @@ def disputed_notice(count: int) -> str:
     ).format(n=count)
 
 
+def picked_notice(picked: int, count: int) -> str:
+    return _(
+        "{n:,} of {count:,} passages were labelled as “most useful first”. They are no fair sample "
+        "of the text, and tend to be its hardest, so scores on them tend to be too low."
+    ).format(n=picked, count=count)
+
+
 def warnings(
     examples: Sequence[Example], disputed: int, kinds: Sequence[Kind], *, scored: bool = True
 ) -> list[str]:
@@ -57,6 +64,8 @@ def warnings(
                 models=", ".join(flat), n=nested
             )
         )
+    if scored and (picked := sum(example.annotation.picked for example in examples)):
+        found.append(picked_notice(picked, len(examples)))
     if disputed:
         found.append(disputed_notice(disputed))
     return found

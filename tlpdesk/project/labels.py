@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
 
 import msgspec
+from msgspec.structs import replace
 
 from tlpdesk.corpus.scheme import LABEL_KEYS, Kind, Label
 from tlpdesk.errors import UserError
@@ -13,7 +14,7 @@ from tlpdesk.i18n import _
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Gate, Write
 from tlpdesk.store import passages
-from tlpdesk.store.codec import Codec
+from tlpdesk.store.codec import Codec, stored_ends
 from tlpdesk.store.rows import Row
 
 STARTERS = {"welding": _("Welding"), "maintenance": _("Maintenance")}
@@ -31,7 +32,7 @@ def starter_scheme(name: str) -> list[Label]:
 
 
 class Labels:
-    """The span labels, in order. Iterate it to read them."""
+    """Iterate it to read the span labels, in order. `kind` turns a method to relation types."""
 
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
@@ -58,7 +59,9 @@ class Labels:
             name = _free_name(write.codec, label.name, label.kind)
             key, colour = _checked_key(label.key), label.colour and _checked_colour(label.colour)
             _release_key(write, key)
-            write.add_labels([Label(name, colour, key, label.guideline, label.kind)])
+            for end in (*label.heads, *label.tails):
+                _row(write.codec, end)
+            write.add_labels([replace(label, name=name, colour=colour, key=key)])
         return write.change
 
     def add_scheme(self, labels: Iterable[Label] | str) -> Change:
@@ -75,27 +78,28 @@ class Labels:
         colour: str | None = None,
         key: str | None = None,
         guideline: str | None = None,
+        ends: tuple[Sequence[str], Sequence[str]] | None = None,
+        kind: Kind = Kind.SPAN,
     ) -> Change:
         """Change what is given. A new name carries the labels below along, and a key is taken from
-        the label that had it."""
+        the label that had it. `ends` are the labels that a relation type allows as heads and
+        tails."""
         with self._gate.write(_("Edit the label {name}").format(name=label), decides=True) as write:
-            row = dict(_row(write.codec, label))
+            row = dict(_row(write.codec, label, kind))
             if name is not None and name.strip() != label:
-                row["name"] = _free_name(write.codec, name, Kind.SPAN)
+                row["name"] = _free_name(write.codec, name, kind)
                 write.change.title = _("Rename {old} to {new}").format(old=label, new=row["name"])
                 below = [
                     r
                     for r in write.codec.rows.values()
-                    if not r["removed"]
-                    and r["kind"] == Kind.SPAN
-                    and r["name"].startswith(f"{label}/")
+                    if not r["removed"] and r["kind"] == kind and r["name"].startswith(f"{label}/")
                 ]
                 moved = {
                     r["id"]: r | {"name": row["name"] + r["name"].removeprefix(label)}
                     for r in below
                 }
                 for child in moved.values():
-                    _free_name(write.codec, child["name"], Kind.SPAN)
+                    _free_name(write.codec, child["name"], kind)
                 write.put("labels", moved)
             if colour is not None:
                 row["colour"] = _checked_colour(colour)
@@ -104,25 +108,29 @@ class Labels:
                 _release_key(write, row["key"])
             if guideline is not None:
                 row["guideline"] = guideline
+            if ends is not None:
+                for end in (*ends[0], *ends[1]):
+                    _row(write.codec, end)
+                row["ends"] = stored_ends(*ends, write.codec.ids)
             write.put("labels", {row["id"]: row})
         return write.change
 
-    def merge(self, label: str, into: str) -> Change:
+    def merge(self, label: str, into: str, *, kind: Kind = Kind.SPAN) -> Change:
         with self._gate.write(
             _("Merge {old} into {new}").format(old=label, new=into), decides=True
         ) as write:
-            row, successor = _row(write.codec, label), _row(write.codec, into)
+            row, successor = _row(write.codec, label, kind), _row(write.codec, into, kind)
             if row is successor:
                 raise UserError(_("Choose another label to merge {name} into.").format(name=label))
             write.put("labels", {row["id"]: row | {"removed": True, "successor": successor["id"]}})
         return write.change
 
-    def delete(self, label: str) -> Change:
+    def delete(self, label: str, *, kind: Kind = Kind.SPAN) -> Change:
         """Its spans, and their relations, go with it."""
         with self._gate.write(
             _("Delete the label {name}").format(name=label), decides=True
         ) as write:
-            row = _row(write.codec, label)
+            row = _row(write.codec, label, kind)
             write.put("labels", {row["id"]: row | {"removed": True}})
         return write.change
 
@@ -136,10 +144,10 @@ def unknown_label(codec: Codec, name: str, kind: Kind = Kind.SPAN) -> UserError:
     )
 
 
-def _row(codec: Codec, name: str) -> Row:
-    if (Kind.SPAN, name) not in codec.ids:
-        raise unknown_label(codec, name)
-    return codec.rows[codec.ids[Kind.SPAN, name]]
+def _row(codec: Codec, name: str, kind: Kind = Kind.SPAN) -> Row:
+    if (kind, name) not in codec.ids:
+        raise unknown_label(codec, name, kind)
+    return codec.rows[codec.ids[kind, name]]
 
 
 def _free_name(codec: Codec, name: str, kind: Kind) -> str:

@@ -31,9 +31,11 @@ from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Draft, Gate
 from tlpdesk.project.labels import Labels, starter_scheme
 from tlpdesk.project.models import Models
+from tlpdesk.project.occurrences import Occurrences
 from tlpdesk.project.packs import Packs
 from tlpdesk.project.review import Review
 from tlpdesk.project.standing import Standing
+from tlpdesk.project.suggestions import Suggestions
 from tlpdesk.project.team import Team
 from tlpdesk.project.terms import Terms
 from tlpdesk.store import documents, passages, steps
@@ -69,6 +71,8 @@ class Project:
         self.team = Team(self._gate)
         self.review = Review(self._gate)
         self.packs = Packs(self._gate)
+        self.suggestions = Suggestions(self._gate)
+        self.occurrences = Occurrences(self._gate, self.segmenter)
         self._segmenter: tuple[Lexicon, Cutter, Segmenter] | None = None
 
     @classmethod

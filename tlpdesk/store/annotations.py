@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from tlpdesk.corpus.annotation import State
+from tlpdesk.corpus.people import Person
 from tlpdesk.store.codec import parse
 from tlpdesk.store.database import Connection, chunks, insert_rows, next_pk
 from tlpdesk.store.schema import annotations, forks, passages, revisions
@@ -32,6 +34,8 @@ class Revision(NamedTuple):
 # By passage and layer: the head, and after it the newest revision of each fork.
 Tips = dict[int, dict[str, list[Revision]]]
 Heads = dict[int, dict[str, Revision]]
+
+_RECENT_REVISIONS = 20_000
 
 _PKS: sa.BindParameter[Sequence[int]] = sa.bindparam("pks", expanding=True)
 _HEADS, _FORKS = (
@@ -131,3 +135,13 @@ def with_words(db: Connection, layer: str) -> Iterable[tuple[int, int, str, str]
 
 def layers_in_use(db: Connection) -> set[str]:
     return set(db.scalars(sa.select(annotations.c.layer).distinct()))
+
+
+def latest_finished(db: Connection, person: Person, count: int) -> Sequence[str]:
+    """The bodies of the passages that a person has most lately finished by hand."""
+    r, a = revisions.c, annotations.c
+    recent = r.pk > last_revision(db) - _RECENT_REVISIONS
+    is_head = (a.passage == r.passage) & (a.layer == r.layer) & (a.revision == r.pk)
+    finished = sa.exists().where(is_head, a.state == State.DONE.value)
+    query = sa.select(r.body).where(recent, r.author == person.id, r.origin == "edit", finished)
+    return db.scalars(query.order_by(r.pk.desc()).limit(count)).all()

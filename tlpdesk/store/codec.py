@@ -86,11 +86,10 @@ class Codec:
         def named(_index: int, span: Span) -> Span | None:
             return replace(span, label=names[span.label]) if span.label in names else None
 
+        relations = [replace(r, label=names[r.label]) for r in stored.relations if r.label in names]
         stored = replace(
             stored,
-            relations=tuple(
-                [replace(r, label=names[r.label]) for r in stored.relations if r.label in names]
-            ),
+            relations=tuple(dict.fromkeys(relations) if self._retired else relations),
             categories=tuple(dict.fromkeys(names[c] for c in stored.categories if c in names)),
             rejected=tuple([span for s in stored.rejected if (span := named(0, s))]),
         )

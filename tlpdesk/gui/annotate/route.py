@@ -1,4 +1,4 @@
-"""Which passage comes next: the next that needs work, or the next of a chosen list."""
+"""Which passage comes next: the next that needs work, the most useful, or the next of a list."""
 
 from collections.abc import Sequence
 
@@ -14,6 +14,12 @@ class Route:
         self._trail: list[int] = []
         self.listed: Sequence[int] = ()
         self.position = 0
+        # The passages that were come to as the most useful.
+        self.picked: set[int] = set()
+
+    @property
+    def is_useful(self) -> bool:
+        return self._desk.preferences.useful_first and not self.listed
 
     def follow(self, listed: Sequence[int] | None, start: int = 0) -> None:
         self.listed = listed or ()
@@ -33,6 +39,19 @@ class Route:
         if self.listed:
             return list(self.listed[self.position + 1 : self.position + 1 + count])
         unsaved = self._desk.unsaved
-        found = self._desk.project.passages.open_after(id_, count + len(unsaved))
         closed = {pk for pk, new in unsaved.items() if new.state in (State.DONE, State.SKIPPED)}
+        if useful := self._desk.suggestions.useful if self.is_useful else []:
+            still_open = (
+                p for p in self._desk.passages(useful) if p.state in (State.TODO, State.DRAFT)
+            )
+            if found := [passage.id for passage in still_open if passage.id != id_][:count]:
+                return found
+        found = self._desk.project.passages.open_after(id_, count + len(unsaved))
         return [pk for pk in found if pk not in closed][:count]
+
+    def advance(self, id_: int) -> list[int]:
+        """The passage to go on to, if there is one."""
+        found = self.ahead(id_, 1)
+        if self.is_useful:
+            self.picked.update(set(found).intersection(self._desk.suggestions.useful))
+        return found

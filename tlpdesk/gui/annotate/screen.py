@@ -9,18 +9,22 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from tlpdesk.corpus.annotation import State
+from tlpdesk.corpus.annotation import Annotation, State
 from tlpdesk.corpus.passage import Passage, Query
 from tlpdesk.corpus.people import Role
 from tlpdesk.errors import StorageError
+from tlpdesk.gui.annotate.everywhere import EverywhereDialog
+from tlpdesk.gui.annotate.feed import Feed
 from tlpdesk.gui.annotate.route import Route
 from tlpdesk.gui.annotate.side import SidePanel
 from tlpdesk.gui.annotate.stage import AFTER, BEFORE, Stage
+from tlpdesk.gui.annotate.tools import Tools
 from tlpdesk.gui.commands import Handlers, bind, command_button
 from tlpdesk.gui.controls import (
     Line,
     ask_text,
     button,
+    choice,
     column,
     empty_state,
     field,
@@ -31,11 +35,10 @@ from tlpdesk.gui.controls import (
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.passage.editor import PassageEditor
 from tlpdesk.gui.passage.hand import NOTHING
-from tlpdesk.gui.theme import XL, XS, L, M
+from tlpdesk.gui.theme import XL, M
 from tlpdesk.i18n import _, ngettext
 from tlpdesk.project.change import Change
 
-_FETCHED_AHEAD = 8
 _TEXT_SIZES = range(14, 42)
 
 
@@ -55,12 +58,12 @@ class AnnotateScreen(QStackedWidget):
         for id_ in ("split_passage", "join_passage", "pin"):
             self.commands[id_].setVisible(desk.standing.decides)
         self.commands["question"].setVisible(desk.standing.person.role is Role.ANNOTATOR)
+        editor.extras = [self.commands["occurrences"]]
         actions = {**shared, **self.commands}
         self.side = SidePanel(desk, actions, self._label_clicked)
         self._lay_out(actions)
         self.setFocusProxy(editor)
-        self._fetch_timer = QTimer(self, singleShot=True, interval=20)
-        self._fetch_timer.timeout.connect(self._fetch_ahead)
+        self.feed = Feed(self, desk, self.hand, self._route)
         self.hand.changed.connect(self._show_hand)
         self.hand.selected.connect(self._show_selection)
         self.note.editingFinished.connect(self.save_note)
@@ -73,13 +76,14 @@ class AnnotateScreen(QStackedWidget):
         desk.changed.connect(self._follow)
         desk.counted.connect(self._show_progress)
         desk.undone_on.connect(self._show_undone)
-        desk.suggestions.arrived.connect(self._offer)
         self._show_nearest(place)
 
     def _bind(self) -> dict[str, QAction]:
         desk, hand = self._desk, self.hand
         local: Handlers = {
             "finish": self._finish,
+            "finish_identical": self._finish_identical,
+            "occurrences": self._label_everywhere,
             "skip": self._skip,
             "back": self._back,
             "previous": partial(self._step, -1),
@@ -107,33 +111,30 @@ class AnnotateScreen(QStackedWidget):
             meter(120),
         )
         self._progress.alignment = Qt.AlignmentFlag.AlignRight
-        self._progress.setFixedWidth(200)
+        self._progress.setFixedWidth(170)
         self._leave = button(_("Leave this list"), self._leave_list, role="link")
         self._leave.hide()
-        self.finish = command_button(actions, "finish", "", role="primary")
-        self.finish.setFixedWidth(190)
-        self._delete = command_button(actions, "delete", _("Delete"), icon="remove")
-        tools = row(
-            command_button(actions, "back", _("Back"), icon="back"),
-            command_button(actions, "note", _("Note"), icon="note"),
-            command_button(actions, "question", _("Ask"), icon="review"),
-            command_button(actions, "toggle_words", _("Words"), icon="words"),
-            command_button(actions, "term", _("Term"), icon="terms"),
-            command_button(actions, "toggle_tags", _("BIO"), icon="tags"),
-            self._delete,
-            None,
-            command_button(actions, "skip", _("Skip"), icon="skip"),
-            XS,
-            self.finish,
-            gap=2,
-            margins=(L, M, XL, L),
+        self.tools = Tools(self._desk, self.hand, actions)
+        self.order = choice(
+            _("What comes next"), [(_("Next: in order"), False), (_("Next: most useful"), True)]
         )
-        bar = panel(tools)
+        self.order.setCurrentIndex(self._desk.preferences.useful_first)
+        self.order.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.order.setMinimumWidth(170)
+        self.order.setVisible(not self._desk.standing.read_only)
+        self.order.activated.connect(self._reorder)
         header = row(
-            (self._title, 1), self._leave, self._progress, self._meter, margins=(XL, L, XL, XS)
+            (self._title, 1),
+            self._leave,
+            self._progress,
+            self._meter,
+            self.order,
+            margins=(XL, M, XL, 0),
         )
-        self._work = panel(row((column(header, (self.stage, 1), bar, gap=0), 1), self.side, gap=0))
-        bar.setVisible(not self._desk.standing.read_only)
+        self._work = panel(
+            row((column(header, (self.stage, 1), self.tools, gap=0), 1), self.side, gap=0)
+        )
+        self.tools.setVisible(not self._desk.standing.read_only)
         self._empty = empty_state(
             "annotate",
             _("Nothing to annotate yet"),
@@ -171,8 +172,7 @@ class AnnotateScreen(QStackedWidget):
         self.setCurrentWidget(self._work)
         if self._route.listed:
             self._show_progress()
-        if self._desk.suggestions.enabled and not self._fetch_timer.isActive():
-            self._fetch_timer.start()
+        self.feed.fetch_soon()
         return True
 
     def _show_nearest(self, id_: int) -> None:
@@ -200,16 +200,21 @@ class AnnotateScreen(QStackedWidget):
         if self.isVisible():
             self.show_passage(id_)
 
-    def _fetch_ahead(self) -> None:
-        here = self.hand.passage.id
-        beside = [passage.id for passage in (*self._before[-1:], *self._after[:1])]
-        self._desk.suggestions.want([here, *self._route.ahead(here, _FETCHED_AHEAD), *beside])
+    def _reorder(self) -> None:
+        self._desk.preferences.useful_first = self.order.currentData()
+        self.feed.fetch_soon()
+        self.editor.setFocus()
 
-    def _offer(self) -> None:
-        self.hand.offer(self._desk.suggestions.get(self.hand.passage.id))
+    def _label_everywhere(self) -> None:
+        desk, hand = self._desk, self.hand
+        if span := hand.span or (hand.selection and hand.span_around(hand.selection)):
+            words = hand.passage.text[span.start : span.end]
+            desk.after_writes(lambda: EverywhereDialog(self, desk, words, span.label).open())
+        else:
+            desk.say(_("Select a span first."))
 
     def _show_hand(self) -> None:
-        passage, count = self.hand.passage, len(self.hand.suggestions)
+        passage = self.hand.passage
         self._title.set_text("  ›  ".join(filter(None, [passage.title, passage.heading])))
         self.stage.caption = "     ".join(f"{k}: {v}" for k, v in passage.meta.items() if v != "")
         if question := passage.annotation.question:
@@ -219,20 +224,12 @@ class AnnotateScreen(QStackedWidget):
             if self.note.isHidden() == bool(passage.annotation.note):
                 self.note.setVisible(bool(passage.annotation.note))
                 self.stage.arrange()
-        title = _("Next") if passage.state is State.DONE else _("Finish")
-        if count:
-            title = ngettext("Accept {n} and finish", "Accept {n} and finish", count).format(
-                n=count
-            )
-        self.finish.setText(f"{title}  ↵")
         self._show_selection()
 
     def _show_selection(self) -> None:
-        span = self.hand.span
-        self._delete.setEnabled(span is not None)
-        self._delete.setText(" " + (_("Reject") if span in self.hand.suggestions else _("Delete")))
-        if span:
+        if span := self.hand.span:
             self.side.explain(span.label)
+        self.side.show_reason(self.hand.reason(span) if span else "")
 
     def _show_progress(self) -> None:
         route, tally = self._route, self._desk.tally
@@ -255,8 +252,23 @@ class AnnotateScreen(QStackedWidget):
 
     def _finish(self) -> None:
         self.save_note()
-        self.hand.finish()
+        self.hand.save(self._finished(), _("Finish a passage"))
         self._advance()
+
+    def _finished(self) -> Annotation:
+        done, passage = self.hand.finished(), self.hand.passage
+        is_picked = passage.id in self._route.picked and passage.state is not State.DONE
+        return replace(done, picked=True) if is_picked else done
+
+    def _finish_identical(self) -> None:
+        def done(change: Change) -> None:
+            self._desk.offer_undo(change)
+            if self.hand.passage.id == passage.id:
+                self._advance()
+
+        self.save_note()
+        passage, finish = self.hand.passage, self._desk.project.occurrences.finish_identical
+        self._desk.write(partial(finish, passage, self._finished()), done)
 
     def _skip(self) -> None:
         self.save_note()
@@ -266,7 +278,7 @@ class AnnotateScreen(QStackedWidget):
 
     def _advance(self) -> None:
         route = self._route
-        while ahead := route.ahead(self.hand.passage.id, 1):
+        while ahead := route.advance(self.hand.passage.id):
             if self.show_passage(ahead[0]) or not route.listed:
                 return
             route.position += 1

@@ -1,20 +1,19 @@
-"""The Annotate screen's side panel: the labels, the guideline in hand, and the model."""
+"""The Annotate screen's side panel: the labels, the guideline in hand, and how suggestions fare."""
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QListWidgetItem, QScrollArea
 
-from tlpdesk.corpus.annotation import State
-from tlpdesk.corpus.scores import percent
 from tlpdesk.gui.commands import command_button
 from tlpdesk.gui.controls import Line, column, panel, row, text
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.passage.labels import LabelList
 from tlpdesk.gui.theme import XS, L, M, S
+from tlpdesk.gui.threads import Task
 from tlpdesk.i18n import _
-from tlpdesk.models.advice import SCORED_FROM
+from tlpdesk.project.suggestions import Acceptance
 
 _TALLEST_LIST = 300
 
@@ -40,8 +39,14 @@ class SidePanel(QFrame):
         guide.setWidget(
             panel(column(self._name, self.guideline, self._examples, None, margins=(6, 0, 6, 0)))
         )
-        self._model = text(role="muted", wrap=True)
-        self.train = command_button(actions, "train", _("Train a model"), icon="train", role="")
+        self.reason, self.record = text(wrap=True), text(role="muted", wrap=True)
+        self.record.setMinimumHeight(56)
+        self.record.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.reason.hide()
+        switches = command_button(actions, "suggestions", _("Options"), role="link")
+        self._acceptance = Acceptance(0, 0)
+        self._rate_timer = QTimer(self, singleShot=True, interval=300)
+        self._rate_timer.timeout.connect(self._measure)
         links = (
             command_button(actions, "pick", _("Find"), role="link"),
             command_button(actions, "scheme", _("Edit"), role="link"),
@@ -53,15 +58,13 @@ class SidePanel(QFrame):
                 S,
                 row(6, text(_("Guideline"), "section"), gap=0),
                 (guide, 1),
-                column(
-                    text(_("Suggestions"), "section"), self._model, self.train, margins=(6, S, 6, 0)
-                ),
+                row(6, text(_("Suggestions"), "section"), None, switches, gap=0),
+                column(self.reason, self.record, margins=(6, 0, 6, 0)),
                 gap=XS,
                 margins=(M - 2, L, M - 2, L),
             )
         )
         desk.counted.connect(self._count)
-        desk.jobs.changed.connect(self._show_model)
         self.refresh()
 
     def refresh(self) -> None:
@@ -99,26 +102,30 @@ class SidePanel(QFrame):
     def _count(self) -> None:
         if tally := self._desk.tally:
             self.labels.set_counts(tally.labels)
-        self._show_model()
+        self._rate_timer.start()
+        self._show_record()
 
-    def _show_model(self) -> None:
-        run, training = self._desk.chosen, "train crf" in self._desk.jobs.running
-        if not (self._desk.standing.decides or self._desk.standing.is_pack):
-            words = (
-                _("From {run}.").format(run=run.title) if run else _("No model has been chosen.")
-            )
-        elif training:
-            words = _("Training in the background. Carry on labelling.")
-        elif run and run.scores:
-            words = _("From {run}: F1 {f1} on {n:,} test passages.").format(
-                run=run.title, f1=percent(run.score.f1), n=run.tested_on
-            )
-        elif run:
-            words = _("From {run}, which has seen few passages.").format(run=run.title)
-        elif self._desk.tally and self._desk.tally.of(State.DONE) >= SCORED_FROM:
-            words = _("A model can learn from the finished passages, and suggest labels.")
-        else:
-            words = _("Finish a few passages, and a model can suggest labels for the rest.")
-        self._model.setText(words)
-        self.train.setText(" " + (_("Train again") if run else _("Train a model")))
-        self.train.setEnabled(not training)
+    def show_reason(self, reason: str) -> None:
+        self.reason.setText(_("Why: {reason}").format(reason=reason))
+        self.reason.setVisible(bool(reason))
+
+    def _measure(self) -> None:
+        def measured(acceptance: Acceptance) -> None:
+            self._acceptance = acceptance
+            self._show_record()
+
+        task = Task(self._desk.project.suggestions.acceptance, measured, lambda _why: None)
+        self._desk.reader.submit("acceptance", task)
+
+    def _show_record(self) -> None:
+        desk, (accepted, shown) = self._desk, self._acceptance
+        if not desk.suggestions.enabled:
+            self.record.setText(_("They are switched off in this project."))
+            return
+        words = _("They learn from each passage that you finish.")
+        if shown:
+            words = _("You accepted {share:.0%} of the last {n:,}.")
+            words = words.format(share=accepted / shown, n=shown)
+        if desk.chosen:
+            words += " " + _("{run} helps.").format(run=desk.chosen.title)
+        self.record.setText(words)

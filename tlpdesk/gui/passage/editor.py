@@ -1,132 +1,47 @@
-"""A passage view that can be edited, by keys and by mouse."""
+"""A passage view that can be edited by mouse as well as by keys."""
 
-from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent
+from PySide6.QtCore import QEvent, QLineF, QPointF, Qt
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QContextMenuEvent,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+)
 from PySide6.QtWidgets import QMenu, QToolTip
 
 from tlpdesk.corpus.annotation import Range, Span
-from tlpdesk.corpus.tags import TagScheme
-from tlpdesk.formats.conll import tagged_tokens
-from tlpdesk.gui.commands import bind
+from tlpdesk.gui import theme
 from tlpdesk.gui.controls import literal, tooltip
 from tlpdesk.gui.desk import Desk
+from tlpdesk.gui.passage.arcs import link_sentence, paint_arrowhead
 from tlpdesk.gui.passage.hand import Hand
-from tlpdesk.gui.passage.labels import LabelPicker, swatch
-from tlpdesk.gui.passage.scene import Scene
-from tlpdesk.gui.passage.view import PassageView
+from tlpdesk.gui.passage.keyed import BY_CHARACTER, KeyedEditor
+from tlpdesk.gui.passage.labels import swatch
 from tlpdesk.i18n import _
 from tlpdesk.text.selection import cover, step, unit_at, without_separators
 
-_BY_CHARACTER = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 _GRIP = 6
 _DRAG_DISTANCE = 4
 _LABELS_IN_MENU = 12
 
 
-class PassageEditor(PassageView):
+class PassageEditor(KeyedEditor):
     def __init__(self, desk: Desk, text_size: int, kind: type[Hand] = Hand) -> None:
-        super().__init__(text_size)
-        self._desk = desk
-        self.hand = hand = kind(self, desk)
-        self.shows_tags = False
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        # With no input method here, keys arrive as keys even while a Chinese one is switched on.
-        self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, False)
+        super().__init__(desk, text_size, kind)
         self.viewport().setMouseTracking(True)
         self._pressed: QPointF | None = None
         self._anchor = 0
         self._dragging = self._resizing = False
-        hand.changed.connect(self.redraw)
-        hand.selected.connect(lambda show: self.select(hand.selection, hand.span, show))
-        bind(self, self._moves(True), local=True, prefix="Ctrl+")
-        self.commands = bind(
-            self,
-            self._moves(False)
-            | {
-                "up": partial(self._step_line, -1),
-                "down": partial(self._step_line, 1),
-                "deselect": self._deselect,
-                "pick": self.pick_label,
-                "delete": hand.delete,
-                "accept": hand.accept,
-                "next_span": partial(hand.cycle, True),
-                "previous_span": partial(hand.cycle, False),
-                "words": hand.split_or_join,
-                "everywhere": hand.apply_everywhere,
-                "toggle_words": self._toggle_words,
-                "toggle_characters": self.setFocus,
-                "term": hand.add_term,
-            },
-            local=True,
-        )
-
-    def _moves(self, by_character: bool) -> dict[str, Callable[[], object]]:
-        hand = self.hand
-        return {
-            "left": partial(hand.move, False, by_character),
-            "right": partial(hand.move, True, by_character),
-            "first": partial(self._jump, 0, by_character),
-            "last": partial(self._jump, -1, by_character),
-            "extend_left": partial(hand.extend, False, by_character),
-            "extend_right": partial(hand.extend, True, by_character),
-            "start_left": partial(hand.move_edge, False, False, by_character),
-            "start_right": partial(hand.move_edge, False, True, by_character),
-        }
-
-    def redraw(self) -> None:
-        self.selection, self.selected = self.hand.selection, self.hand.span
-        self.set_scene(self._compose())
-
-    def _compose(self) -> Scene:
-        hand = self.hand
-        text, spans = hand.passage.text, hand.annotation.spans
-        tags = tagged_tokens(text, hand.words, spans, TagScheme.BIO) if self.shows_tags else ()
-        return Scene(text, hand.words, spans, hand.suggestions, self._desk.labels, tags)
-
-    def pick_label(self) -> None:
-        boxes = self.boxes(*self.selection) if self.selection else []
-        corner = boxes[-1].bottomLeft() if boxes else QPointF(0, self.text_height)
-        picker = LabelPicker(self, self._desk, self.hand.label)
-        picker.pop_up(self.viewport().mapToGlobal(corner.toPoint()))
-
-    def _deselect(self) -> None:
-        self.hand.select(None)
-        if self.shows_words:
-            self.commands["toggle_words"].trigger()
-
-    def _toggle_words(self) -> None:
-        self.shows_words, self.caret = not self.shows_words, None
-        self.hand.select(None)
-        if self.shows_words:
-            self._desk.say(_("Click inside a word to split it, or between two words to join them."))
-
-    def _jump(self, index: int, by_character: bool) -> None:
-        if units := self.hand.units(by_character):
-            self.hand.select(units[index])
-
-    def _step_line(self, by: int) -> None:
-        hand, layout = self.hand, self.text_layout()
-        if hand.selection is None:
-            hand.move(by > 0, False)
-            return
-        start = hand.selection[0]
-        line = layout.line_of(start)
-        x = layout.extent(layout.starts[line], start, start + 1)[1]
-        while 0 <= (line := line + by) < len(layout.starts):
-            if layout.text[slice(*layout.line(line))].strip():
-                hand.select(unit_at(hand.units(False), layout.character_at(line, x - 1)))
-                return
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = event.text().upper()
-        name = next((label.name for label in self._desk.labels.values() if label.key == key), None)
-        if key and name and not event.modifiers() & _BY_CHARACTER:
-            self.hand.label(name)
-        else:
-            event.ignore()
+        # While a relation is being dragged out: the line, and the span that it has reached.
+        self._tether: tuple[QLineF, Span, Span | None] | None = None
+        # What else the menu offers on a span.
+        self.extras: list[QAction] = []
 
     def _grip_at(self, point: QPointF) -> int | None:
         """If the point is on an end of the selected span: the character at its other end."""
@@ -159,8 +74,7 @@ class PassageEditor(PassageView):
 
     def _by_character(self, event: QMouseEvent) -> bool:
         return (
-            bool(event.modifiers() & _BY_CHARACTER)
-            or self.commands["toggle_characters"].isChecked()
+            bool(event.modifiers() & BY_CHARACTER) or self.commands["toggle_characters"].isChecked()
         )
 
     def _dragged(self, event: QMouseEvent) -> Range:
@@ -173,6 +87,41 @@ class PassageEditor(PassageView):
         exact = self._by_character(event)
         return covered if exact else without_separators(self.scene.text, units, covered)
 
+    def _tethered(self, event: QMouseEvent) -> tuple[QLineF, Span, Span | None] | None:
+        """A drag links two spans if it starts on a name, or goes from within one span to another.
+        One that starts at a span's edge selects, so that spans can still be nested."""
+        origin, point = self._pressed, event.position()
+        if origin is None or self._resizing or event.modifiers():
+            return None
+        head, tail = self._span_at(origin), self._span_at(point)
+        if head is None:
+            return None
+        line = QLineF(origin, point)
+        if self.mark_at(origin):
+            return line, head, None if tail == head else tail
+        if not self._desk.relation_types or tail is None or tail == head:
+            return None
+        forwards = tail.start >= head.end
+        edge = head.start if forwards else head.end - 1
+        at_edge = any(
+            box.adjusted(0, 0, max(0, 0.6 * self.text_size - box.width()), 0).contains(origin)
+            and (head.end - head.start > 1 or (origin.x() < box.center().x() - 3) == forwards)
+            for box in self.boxes(edge, edge + 1)
+        )
+        apart = forwards or tail.end <= head.start
+        return (line, head, tail) if self.mark_at(point) or (apart and not at_edge) else None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._tether and (line := self._tether[0]).length():
+            ink = QColor(theme.colours().accent)
+            with QPainter(self.viewport()) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(ink, 1.8))
+                painter.drawLine(line)
+                along = (line.p2() - line.p1()) / line.length()
+                paint_arrowhead(painter, line.p2() + along * 3, along, ink)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point, hand = event.position(), self.hand
         if event.button() != Qt.MouseButton.LeftButton or not hand.words:
@@ -181,6 +130,11 @@ class PassageEditor(PassageView):
             if (gap := self._gap_at(point)) is not None:
                 hand.toggle_boundary(gap)
             return
+        if arc := self.arc_at(point):
+            if arc.link in hand.linker.links or arc.suggested:
+                hand.linker.select(arc.link)
+            return
+        hand.touched = True
         grip = self._grip_at(point)
         self._pressed, self._dragging, self._resizing = point, False, grip is not None
         self._anchor = self.character_at(point) if grip is None else grip
@@ -198,13 +152,23 @@ class PassageEditor(PassageView):
         if self._dragging:
             bar = self.verticalScrollBar()
             bar.setValue(bar.value() + (point.y() > self.height()) - (point.y() < 0))
-            self.select(self._dragged(event), self.hand.span if self._resizing else None)
+            self._tether = self._tethered(event)
+            if self._tether:
+                span = self._tether[2] or self._tether[1]
+                self.select((span.start, span.end), span)
+            else:
+                self.select(self._dragged(event), self.hand.span if self._resizing else None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed is None or event.button() != Qt.MouseButton.LeftButton:
             return
-        self._pressed, hand, point = None, self.hand, event.position()
-        if self._resizing:
+        tether = self._tethered(event) if self._dragging else None
+        self._pressed, self._tether, hand, point = None, None, self.hand, event.position()
+        if tether:
+            hand.select_span(tether[1])
+            if tether[2]:
+                self._link(hand.linker.likeliest(tether[1].key, tether[2].key))
+        elif self._resizing:
             if self._dragging:
                 hand.resize(self._dragged(event))
             self.select(hand.selection, hand.span)
@@ -216,10 +180,16 @@ class PassageEditor(PassageView):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.shows_words or not self.hand.words:
             self.mousePressEvent(event)
-        elif self.hand.span in self.hand.suggestions:
+        elif self.hand.span in self.hand.suggestions or self._link_is_suggested:
             self.hand.accept()
+        elif self.hand.linker.selected:
+            self._relate()
         elif not self.mark_at(event.position()):
             self.hand.select(unit_at(self.hand.units(False), self.character_at(event.position())))
+
+    @property
+    def _link_is_suggested(self) -> bool:
+        return self.hand.linker.selected in self.hand.linker.suggestions
 
     def _hover(self, point: QPointF) -> None:
         shape = Qt.CursorShape.IBeamCursor
@@ -228,20 +198,26 @@ class PassageEditor(PassageView):
             self.viewport().update()
         elif self._grip_at(point) is not None:
             shape = Qt.CursorShape.SizeHorCursor
-        elif self.mark_at(point):
+        elif self.mark_at(point) or self.arc_at(point):
             shape = Qt.CursorShape.PointingHandCursor
         self.viewport().setCursor(shape)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            span = self._span_at(QPointF(event.pos())) if self.scene.text else None
-            lines = [span.label, span.note] if span else []
-            if span and span.confidence is not None:
-                lines.append(_("Suggested, {share:.0%} sure").format(share=span.confidence))
-            words = "\n".join(filter(None, lines))
+            words = self._describe(QPointF(event.pos())) if self.scene.text else ""
             QToolTip.showText(event.globalPos(), words and tooltip(words), self)
             return True
         return super().viewportEvent(event)
+
+    def _describe(self, point: QPointF) -> str:
+        lines = []
+        if arc := self.arc_at(point):
+            lines = [link_sentence(self.scene.text, arc.link)]
+            if arc.suggested and arc.link.confidence is not None:
+                lines.append(_("Suggested, {share:.0%} sure").format(share=arc.link.confidence))
+        elif span := self._span_at(point):
+            lines = [span.label, span.note, self.hand.reason(span)]
+        return "\n".join(filter(None, lines))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         hand, point = self.hand, QPointF(event.pos())
@@ -249,18 +225,27 @@ class PassageEditor(PassageView):
             return
         at = self.character_at(point)
         inside = hand.selection and hand.selection[0] <= at < hand.selection[1]
-        if event.reason() == QContextMenuEvent.Reason.Mouse and not inside:
-            span = self._span_at(point)
-            hand.select((span.start, span.end) if span else unit_at(hand.units(False), at), span)
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            if arc := self.arc_at(point):
+                hand.linker.select(arc.link)
+            elif not inside:
+                span = self._span_at(point)
+                place = (span.start, span.end) if span else unit_at(hand.units(False), at)
+                hand.select(place, span)
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for label in list(self._desk.labels.values())[:_LABELS_IN_MENU]:
-            title = f"{literal(label.leaf)}\t{label.key}"
-            menu.addAction(swatch(label.colour), title, partial(hand.label, label.name))
-        menu.addAction(self.commands["pick"])
-        menu.addSeparator()
-        on_span = ["accept"] * (hand.span in hand.suggestions) + ["delete"] * bool(hand.span)
-        menu.addActions(
-            [self.commands[id_] for id_ in (*on_span, "words", "term", "toggle_characters")]
-        )
+        suggested = hand.span in hand.suggestions or self._link_is_suggested
+        own = [
+            self.commands[id_] for id_ in ("accept", "relate", "negate", "delete")[not suggested :]
+        ]
+        if hand.linker.selected:
+            menu.addActions(own)
+        else:
+            for label in list(self._desk.labels.values())[:_LABELS_IN_MENU]:
+                title = f"{literal(label.leaf)}\t{label.key}"
+                menu.addAction(swatch(label.colour), title, partial(hand.label, label.name))
+            menu.addAction(self.commands["pick"])
+            menu.addSeparator()
+            menu.addActions([*own, *self.extras] if hand.span else [])
+            menu.addActions([self.commands[id_] for id_ in ("words", "term", "toggle_characters")])
         menu.popup(event.globalPos())

@@ -7,20 +7,26 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from tlpdesk.corpus import editing
-from tlpdesk.corpus.annotation import EMPTY, Annotation, Range, Span, State
+from tlpdesk.corpus.annotation import EMPTY, Annotation, Range, Span, SpanKey, State
 from tlpdesk.corpus.lexicon import Lexicon, Term, WordRule
+from tlpdesk.corpus.linking import change_links
+from tlpdesk.corpus.offer import NO_OFFER, Offer
 from tlpdesk.corpus.passage import Passage
 from tlpdesk.corpus.tags import split_at_edges
 from tlpdesk.gui.commands import key_name
 from tlpdesk.gui.desk import Desk
+from tlpdesk.gui.passage.linker import Linker
 from tlpdesk.i18n import _
 from tlpdesk.text import selection as selecting
 from tlpdesk.text import words as wording
 from tlpdesk.text.characters import characters
+from tlpdesk.text.negation import propose_negation
 
 NOTHING = Passage(0, "", 0, 0, "", "", {}, State.TODO, EMPTY)
 # Suggestions that came this recently cannot have been read, so finishing does not accept them.
 _GLANCE_SECONDS = 0.25
+# For this long after a passage appears, what the last one taught may still replace its suggestions.
+_SETTLING_SECONDS = 0.5
 _QUOTED = 24
 
 
@@ -38,9 +44,12 @@ class Hand(QObject):
         self.suggestions: list[Span] = []
         self.selection: Range | None = None
         self.span: Span | None = None
-        self._proposed: Sequence[Span] = ()
-        self._proposed_at = 0.0
-        self._touched = self._backwards = False
+        self.linker = Linker(self)
+        self._offer = NO_OFFER
+        # When each proposed span first showed, and when the passage did.
+        self._shown_at: dict[SpanKey, float] = {}
+        self._taken_at = 0.0
+        self.touched = self._backwards = False
         self._units: dict[bool, Sequence[Range]] = {}
         self._rule: WordRule | None = None
 
@@ -48,22 +57,43 @@ class Hand(QObject):
     def annotation(self) -> Annotation:
         return self.passage.annotation
 
-    def take(self, passage: Passage, proposed: Sequence[Span] = ()) -> None:
-        """Taking the same passage again, as after an undo, keeps the selection where it can."""
-        if passage.id != self.passage.id:
-            self.selection = self.span = None
-            self._touched, self._proposed_at = False, 0.0
-        elif self._proposed and not proposed:
-            proposed = [span for span in self._proposed if span.label in self.desk.labels]
-        self.passage, self._proposed = passage, proposed
-        self.words = passage.annotation.words or self.desk.cut(passage.text)
-        self._refresh()
+    @property
+    def _proposed(self) -> list[Span]:
+        return [span for span in self._offer.spans if span.label in self.desk.labels]
 
-    def offer(self, proposed: Sequence[Span]) -> None:
-        """Suggestions that come late are shown only if the user has not begun on the passage."""
-        if not self._touched and proposed != self._proposed:
-            self._proposed, self._proposed_at = proposed, time.monotonic()
-            self._refresh()
+    def take(self, passage: Passage, offer: Offer = NO_OFFER) -> None:
+        """Taking the same passage again, as after an undo, keeps the selection where it can, and
+        the suggestions."""
+        if passage.id != self.passage.id:
+            self.selection = self.span = self.linker.selected = None
+            self.touched, self._shown_at, self._taken_at = False, {}, time.monotonic()
+            self._propose(offer, 0.0)
+        self.passage = passage
+        self.words = passage.annotation.words or self.desk.cut(passage.text)
+        self.refresh()
+
+    def offer(self, offer: Offer) -> None:
+        """Suggestions that come late are shown only if the user has not begun on the passage, and
+        replace none that there has been time to read."""
+        now = time.monotonic()
+        is_read = self.suggestions and now - self._taken_at > _SETTLING_SECONDS
+        if not self.touched and not is_read and offer != self._offer:
+            self._propose(offer, now)
+            self.refresh()
+
+    def withdraw(self) -> None:
+        self._propose(NO_OFFER, 0.0)
+        self.refresh()
+
+    def _propose(self, offer: Offer, at: float) -> None:
+        self._offer = offer
+        self._shown_at = {span.key: self._shown_at.get(span.key, at) for span in offer.spans}
+        self.linker.start_over(offer.links, offer.spans, at)
+
+    def reason(self, span: Span) -> str:
+        """Why a span is suggested."""
+        reasons = dict(zip(self._offer.spans, self._offer.reasons, strict=True))
+        return reasons.get(span, "")
 
     def _open_suggestions(self) -> list[Span]:
         return editing.open_suggestions(self.annotation, self._proposed)
@@ -71,7 +101,7 @@ class Hand(QObject):
     def _store(self, annotation: Annotation, title: str) -> Passage:
         return self.desk.save(self.passage, annotation, title)
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         self.suggestions = self._open_suggestions()
         self._units = {}
         if (
@@ -80,14 +110,15 @@ class Hand(QObject):
             and self.span not in self.suggestions
         ):
             self.span = None
+        self.linker.refresh()
         self.changed.emit()
 
     def save(self, annotation: Annotation, title: str) -> None:
         if self.passage.id and annotation != self.annotation:
-            self._touched = True
+            self.touched = True
             self.passage = self._store(annotation, title)
             self.words = self.annotation.words or self.words
-            self._refresh()
+            self.refresh()
 
     def units(self, by_character: bool) -> Sequence[Range]:
         """What a selection snaps to. Words are cut where a span starts or ends inside one."""
@@ -104,7 +135,8 @@ class Hand(QObject):
         self, selection: Range | None, span: Span | None = None, show: int | None = None
     ) -> None:
         self.selection, self.span, self._backwards = selection, span, False
-        self._touched |= selection is not None
+        self.linker.selected = None
+        self.touched |= selection is not None
         self.selected.emit(selection[0] if show is None and selection else show)
 
     def select_span(self, span: Span) -> None:
@@ -171,8 +203,25 @@ class Hand(QObject):
             self.accept()
             self.selected.emit(None)
         elif self.selection:
-            old = self.span or Span(*self.selection, name)
+            old = self.span or self._with_negation(Span(*self.selection, name))
             self._replace(replace(old, label=name), _("Label “{text}” as {label}"))
+
+    def _with_negation(self, span: Span) -> Span:
+        around = Annotation(spans=(span, *self.annotation.spans))
+        return propose_negation(self.passage.text, around).spans[0]
+
+    def negate(self) -> None:
+        if self.linker.selected:
+            self.linker.negate()
+        elif span := self.span or (self.selection and self.span_around(self.selection)):
+            title = _("Affirm “{text}”") if span.negated else _("Negate “{text}”")
+            changed = editing.negate(
+                editing.accept(self.annotation, [span]), span.key, not span.negated
+            )
+            self.save(changed, title.format(text=self._quote(span)))
+            self._select_saved(span)
+        else:
+            self.desk.say(_("Select a span or a relation first."))
 
     def _replace(self, new: Span, title: str) -> None:
         """Put `new` in place of the selected span or suggestion, or beside them all."""
@@ -181,7 +230,7 @@ class Hand(QObject):
             changed = editing.change_span(self.annotation, self.annotation.spans.index(old), new)
         else:
             changed = editing.add_spans(self.annotation, [new])
-        if old and any(old.key == span.key for span in self._proposed):
+        if old and old.key != new.key and old.key in self._shown_at:
             changed = editing.reject(changed, old)
         self.save(changed, title.format(text=self._quote(new), label=new.label))
         self._select_saved(new)
@@ -191,6 +240,7 @@ class Hand(QObject):
         self.select((span.start, span.end), saved)
 
     def accept(self) -> None:
+        self.linker.accept()
         if self.span in self.suggestions and (span := self.span):
             title = _("Accept “{text}”").format(text=self._quote(span))
             self.save(editing.accept(self.annotation, [span]), title)
@@ -198,6 +248,9 @@ class Hand(QObject):
 
     def delete(self) -> None:
         """With nothing selected, it rejects the first suggestion."""
+        if self.linker.selected:
+            self.linker.delete()
+            return
         span = self.span or self._innermost()
         if span is None:
             return
@@ -205,7 +258,7 @@ class Hand(QObject):
         if span in changed.spans:
             changed = editing.change_span(changed, changed.spans.index(span), None)
             title = _("Delete “{text}”")
-        if any(span.key == proposed.key for proposed in self._proposed):
+        if span.key in self._shown_at:
             changed = editing.reject(changed, span)
         self.save(changed, title.format(text=self._quote(span)))
         self.select((span.start, span.end) if self.selection else None)
@@ -220,10 +273,15 @@ class Hand(QObject):
         around = (span for span in marked if span.start <= place[0] and place[1] <= span.end)
         return min(around, key=lambda span: span.end - span.start, default=None)
 
-    def finish(self) -> None:
-        seen = time.monotonic() - self._proposed_at > _GLANCE_SECONDS
-        finished = editing.finish(self.annotation, self.suggestions if seen else [])
-        self.save(finished, _("Finish a passage"))
+    def finished(self) -> Annotation:
+        """The annotation with every suggestion that there has been time to see."""
+        if self.annotation.state is State.DONE:
+            return self.annotation
+        moment = time.monotonic() - _GLANCE_SECONDS
+        shown = [span for span in self._proposed if self._shown_at[span.key] < moment]
+        seen = [span for span in self.suggestions if self._shown_at[span.key] < moment]
+        done = editing.finish(self.annotation, seen, shown)
+        return change_links(done, added=self.linker.shown_before(moment))
 
     def set_state(self, state: State, title: str) -> None:
         self.save(replace(self.annotation, state=state), title)

@@ -1,24 +1,21 @@
-"""The list of labels, with their keys and counts, and the type-ahead picker built on it."""
+"""The list of labels, with their keys and counts."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QPixmap
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import (
-    QFrame,
     QListWidget,
     QListWidgetItem,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QWidget,
 )
 
-from tlpdesk.corpus.scheme import Label
+from tlpdesk.corpus.scheme import Kind, Label
 from tlpdesk.gui import theme
-from tlpdesk.gui.controls import column, field, text, tooltip
+from tlpdesk.gui.controls import tooltip
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.theme import S
 from tlpdesk.i18n import _
 from tlpdesk.text.lookup import rank_names
 
@@ -61,7 +58,7 @@ class _Delegate(QStyledItemDelegate):
             painter.setBrush(QColor(colours.soft if selected else colours.hover))
             painter.drawRoundedRect(box.adjusted(0, 1, 0, -1), 6, 6)
         cap = QRectF(box.left() + 6, box.center().y() - 10, 20, 20)
-        painter.setBrush(QColor(label.colour))
+        painter.setBrush(QColor(label.colour or colours.edge))
         painter.drawRoundedRect(cap if label.key else cap.adjusted(4, 4, -4, -4), 5, 5)
         painter.setPen(QColor("#1b2029" if QColor(label.colour).lightnessF() > 0.72 else "#ffffff"))
         painter.setFont(theme.font(12, bold=True))
@@ -90,8 +87,9 @@ class _Delegate(QStyledItemDelegate):
 
 
 class LabelList(QListWidget):
-    def __init__(self) -> None:
+    def __init__(self, kind: Kind = Kind.SPAN) -> None:
         super().__init__()
+        self.kind = kind
         self._typed = ""
         self.setProperty("role", "bare")
         self.setAccessibleName(_("Labels"))
@@ -113,7 +111,7 @@ class LabelList(QListWidget):
         self.blockSignals(False)
 
     def set_counts(self, counts: Mapping[str, int]) -> None:
-        for item in map(self.item, range(self.count())):
+        for item in map(self.item, range(self.count() if self.kind is Kind.SPAN else 0)):
             item.setData(_COUNT, f"{counts.get(item.text(), 0):,}")
 
     def current_name(self) -> str:
@@ -126,67 +124,13 @@ class LabelList(QListWidget):
     def filter(self, desk: Desk, typed: str, keep: str = "") -> None:
         """Show the labels that match, the best first. New typing makes that one current.
         Otherwise `keep` stays so, even if it no longer matches."""
-        counts = desk.tally.labels if desk.tally else {}
-        names = rank_names(typed, list(desk.labels), counts)
-        if typed == self._typed and keep in desk.labels and keep not in names:
+        labels = desk.scheme(self.kind)
+        counts = desk.tally.labels if desk.tally and self.kind is Kind.SPAN else {}
+        names = rank_names(typed, list(labels), counts)
+        if typed == self._typed and keep in labels and keep not in names:
             names.append(keep)
-        self.fill((desk.labels[name] for name in names), keep)
+        self.fill((labels[name] for name in names), keep)
         self.set_counts(counts)
         if (typed.strip() and typed != self._typed) or not self.currentItem():
             self.setCurrentRow(0)
         self._typed = typed
-
-
-class LabelPicker(QFrame):
-    """Type part of a name, or of its parents' names, and press Enter."""
-
-    def __init__(self, parent: QWidget, desk: Desk, picked: Callable[[str], object]) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setProperty("role", "popup")
-        self._desk, self._picked = desk, picked
-        self.search, self.list = field(_("Find a label"), search=True), LabelList()
-        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._guide = text(role="muted", wrap=True)
-        self.setLayout(column(self.search, (self.list, 1), self._guide, margins=S))
-        self.resize(380, 380)
-        self.search.textChanged.connect(self._filter)
-        self.list.itemClicked.connect(self._pick)
-        self.list.currentRowChanged.connect(self._explain)
-        self._filter("")
-
-    def pop_up(self, at: QPoint) -> None:
-        room = self.screen().availableGeometry()
-        x = min(at.x(), room.right() - self.width())
-        self.move(x, min(at.y() + S, room.bottom() - self.height()))
-        self.show()
-        self.search.setFocus()
-
-    def _filter(self, typed: str) -> None:
-        self.list.filter(self._desk, typed)
-        self._explain()
-
-    def _explain(self) -> None:
-        label = self._desk.labels.get(self.list.current_name())
-        words = label.guideline[:200] if label else _("No label matches. Add one in the scheme.")
-        self._guide.setText(words)
-        self._guide.setVisible(bool(words))
-
-    def _pick(self) -> None:
-        if name := self.list.current_name():
-            self.close()
-            self._picked(name)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._pick()
-        elif event.key() in (
-            Qt.Key.Key_Up,
-            Qt.Key.Key_Down,
-            Qt.Key.Key_PageUp,
-            Qt.Key.Key_PageDown,
-        ):
-            self.list.keyPressEvent(event)
-            event.accept()
-        else:
-            super().keyPressEvent(event)

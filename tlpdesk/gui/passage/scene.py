@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from tlpdesk.corpus.annotation import Range, Span
+from tlpdesk.corpus.annotation import Range, Relation, Span
+from tlpdesk.corpus.linking import Link
 from tlpdesk.corpus.scheme import Label
 from tlpdesk.gui.passage.layout import Face, Layout
+from tlpdesk.i18n import _
 
 LANE = 21
 _NAME_PADDING = 8
@@ -17,7 +19,8 @@ class Scene:
     """`suggestions` are drawn dashed, and `flagged` spans are marked as differing.
 
     Each of `versions` is a named band of spans under the same text, and `caption` then names the
-    band of `spans`.
+    band of `spans`. `relations` index `spans`, and are drawn as arcs, as `proposed` links are,
+    dashed. `version_links` holds the arcs of each version.
     """
 
     text: str = ""
@@ -29,6 +32,9 @@ class Scene:
     flagged: frozenset[Span] = frozenset()
     caption: str = ""
     versions: Sequence[tuple[str, Sequence[Span]]] = ()
+    relations: Sequence[Relation] = ()
+    proposed: Sequence[Link] = ()
+    version_links: Sequence[Sequence[Link]] = ()
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,36 @@ class Mark:
 
 
 @dataclass(frozen=True)
+class Leg:
+    """Where an arc meets a span. `top` counts from the line's first lane."""
+
+    x: float
+    top: float
+    arrow: bool
+
+
+@dataclass(frozen=True)
+class Arc:
+    """The part of a relation that lies on one line. `level` is its lane."""
+
+    link: Link
+    suggested: bool
+    legs: tuple[Leg, ...]
+    name: str
+    name_left: float
+    name_right: float
+    level: int = 0
+
+    @property
+    def low(self) -> float:
+        return min(self.legs[0].x, self.name_left)
+
+    @property
+    def high(self) -> float:
+        return max(self.legs[-1].x, self.name_right)
+
+
+@dataclass(frozen=True)
 class Row:
     line: int
     start: int
@@ -58,6 +94,9 @@ class Row:
     marks: list[Mark]
     # The first lane of each version's band, and then the number of lanes.
     bands: list[int]
+    arcs: list[Arc]
+    # How many more arcs there was no room for.
+    crowded_out: int
 
 
 def short_name(label: str) -> str:
@@ -88,7 +127,9 @@ def stack(
         here, key=lambda item: (item[0].end - item[0].start, item[0].key)
     ):
         left, right = layout.extent(start, max(span.start, start), min(span.end, end))
-        name = ("… " if span.start < start else "") + short_name(span.label)
+        name = short_name(span.label)
+        name = _("NOT {label}").format(label=name) if span.negated else name
+        name = ("… " if span.start < start else "") + name
         name = ("≠ " if span in scene.flagged else "") + name + ("?" if suggested else "")
         size = face[name] + _NAME_PADDING
         name_left = max(0.0, min(left, width - size))

@@ -1,191 +1,28 @@
-"""The one widget that draws a passage: words, stacked spans, suggestions and tags."""
+"""The one widget that draws a passage: words, stacked spans, suggestions, arcs and tags."""
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import pairwise
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 
-from tlpdesk.corpus.annotation import Range, Span
+from tlpdesk.corpus.annotation import Range
 from tlpdesk.corpus.tags import OUTSIDE
 from tlpdesk.gui import theme
-from tlpdesk.gui.passage.layout import Layout, face
-from tlpdesk.gui.passage.scene import LANE, Mark, Row, Scene, short_tag, stack
+from tlpdesk.gui.passage import arcs
+from tlpdesk.gui.passage.layout import face
+from tlpdesk.gui.passage.scene import LANE, Mark, Row, short_tag
+from tlpdesk.gui.passage.surface import GUTTER, MARGIN, NAME_SIZE, Surface
 from tlpdesk.i18n import _
 
-MARGIN = 8
-_TAG_HEIGHT = 17
-# The same for every token, so that labelling one moves none.
-_TAG_WIDTH = 48.0
-_NAME_SIZE = 12
-# Kept free whether or not the scroll bar shows, so that its coming never rewraps the text.
-_SCROLL_BAR = 12
-_SHORTEST_ROW = 40
-_GUTTER = 124
+__all__ = ["MARGIN", "PassageView"]
+
+# With more relations than this, those that are not the selected span's step back.
+_DENSE = 3
 
 
-def _lanes(marks: Iterable[Mark]) -> int:
-    return 1 + max((mark.lane for mark in marks), default=0)
-
-
-class PassageView(QAbstractScrollArea):
-    """It scrolls by lines, and stacks and paints only those in sight."""
-
-    reshaped = Signal()
-
-    def __init__(self, text_size: int) -> None:
-        super().__init__()
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setAccessibleName(_("Passage"))
-        self.viewport().setAutoFillBackground(False)
-        self.text_size = text_size
-        self.scene = Scene()
-        self.selection: Range | None = None
-        self.selected: Span | None = None
-        self.shows_words = False
-        self.caret: int | None = None
-        self._layout: tuple[object, Layout] | None = None
-        self._rows: list[Row] | None = None
-
-    def set_scene(self, scene: Scene) -> None:
-        if scene.text != self.scene.text:
-            self.verticalScrollBar().setValue(0)
-        self.scene = scene
-        self._invalidate()
-        self.reshaped.emit()
-
-    def select(
-        self, selection: Range | None, span: Span | None = None, show: int | None = None
-    ) -> None:
-        """`show` is the offset to scroll into sight."""
-        self.selection, self.selected = selection, span
-        if show is not None:
-            line, bar = self.text_layout().line_of(show), self.verticalScrollBar()
-            bar.setValue(min(line, max(bar.value(), self._first_line_to_show(line))))
-        self.viewport().update()
-
-    @property
-    def text_height(self) -> float:
-        return round(self.text_size * 1.42)
-
-    @property
-    def _left(self) -> int:
-        return MARGIN + _GUTTER * bool(self.scene.versions)
-
-    def text_layout(self) -> Layout:
-        scene, width = self.scene, self._width()
-        key = (scene.text, scene.words, scene.tags, self.text_size, width)
-        if self._layout is None or self._layout[0] != key:
-            room = dict.fromkeys((unit for unit, _tag in scene.tags), _TAG_WIDTH)
-            self._layout = key, Layout(scene.text, scene.words, face(self.text_size), width, room)
-        return self._layout[1]
-
-    def wanted_height(self, most: int) -> int:
-        """The height that shows everything, up to `most`."""
-        lines = range(min(len(self.text_layout().starts), most // _SHORTEST_ROW + 1))
-        return min(most, int(self._stack(lines)[-1].bottom) + 2)
-
-    def rows(self) -> list[Row]:
-        if self._rows is None:
-            first, count = self.verticalScrollBar().value(), len(self.text_layout().starts)
-            last = min(count, first + self.height() // _SHORTEST_ROW + 1)
-            self._rows = self._stack(range(min(first, count - 1), last))
-        return self._rows
-
-    def row_at(self, point: QPointF) -> Row:
-        return next((row for row in self.rows() if point.y() < row.bottom), self.rows()[-1])
-
-    def character_at(self, point: QPointF) -> int:
-        return self.text_layout().character_at(self.row_at(point).line, point.x() - self._left)
-
-    def mark_at(self, point: QPointF) -> Mark | None:
-        """The span whose bar or name is under the point."""
-        row, x = self.row_at(point), point.x() - self._left
-        lane = (point.y() - row.lanes_top) // LANE
-        return next(
-            (
-                mark
-                for mark in row.marks
-                if mark.lane == lane
-                and min(mark.left, mark.name_left) <= x <= max(mark.right, mark.name_right)
-            ),
-            None,
-        )
-
-    def boxes(self, start: int, end: int) -> list[QRectF]:
-        """The rectangles around a range of the text, one for each line of it in sight."""
-        layout = self.text_layout()
-        return [
-            self._box(row, *layout.extent(row.start, max(start, row.start), min(end, row.end)))
-            for row in self.rows()
-            if row.start < end and start < row.end
-        ]
-
-    def _box(self, row: Row, left: float, right: float) -> QRectF:
-        return QRectF(self._left + left - 2, row.text_top, right - left + 4, self.text_height)
-
-    def _width(self) -> int:
-        return max(60, self.width() - MARGIN - self._left - _SCROLL_BAR)
-
-    def _stack(self, lines: range) -> list[Row]:
-        layout, scene = self.text_layout(), self.scene
-        low, high = layout.line(lines[0])[0], layout.line(lines[-1])[1]
-        near = [
-            (span, suggested)
-            for spans, suggested in ((scene.spans, False), (scene.suggestions, True))
-            for span in spans
-            if span.start < high and low < span.end
-        ]
-        rows, top = [], 0.0
-        for line in lines:
-            start, end = layout.line(line)
-            marks = stack(layout, (start, end), near, scene, face(_NAME_SIZE), self._width())
-            lanes_top = top + 6 + self.text_height + (_TAG_HEIGHT if scene.tags else 0)
-            bands = [_lanes(marks)]
-            # A line on which nothing differs needs no bands.
-            differs = not scene.flagged or any(
-                s.start < end and start < s.end for s in scene.flagged
-            )
-            for index, (_name, spans) in enumerate(scene.versions if differs else ()):
-                own = stack(
-                    layout,
-                    (start, end),
-                    [(s, False) for s in spans],
-                    scene,
-                    face(_NAME_SIZE),
-                    self._width(),
-                )
-                marks += (replace(mark, lane=mark.lane + bands[-1], version=index) for mark in own)
-                bands.append(bands[-1] + _lanes(own))
-            bottom = lanes_top + LANE * bands[-1] + (14 if scene.versions else 2)
-            rows.append(Row(line, start, end, top, top + 6, lanes_top, bottom, marks, bands))
-            top = bottom
-        return rows
-
-    def _first_line_to_show(self, line: int) -> int:
-        rows = self._stack(range(max(0, line - self.height() // _SHORTEST_ROW), line + 1))
-        return next((row.line for row in rows if rows[-1].bottom - row.top <= self.height()), line)
-
-    def _invalidate(self) -> None:
-        self._rows = None
-        lines = len(self.text_layout().starts)
-        bar = self.verticalScrollBar()
-        bar.setRange(0, self._first_line_to_show(lines - 1) if lines > 1 else 0)
-        bar.setPageStep(max(1, lines - bar.maximum()))
-        self.viewport().update()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._invalidate()
-
-    def scrollContentsBy(self, dx: int, dy: int) -> None:
-        self._rows = None
-        self.viewport().update()
-
+class PassageView(Surface):
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, layout = theme.colours(), self.text_layout()
         with QPainter(self.viewport()) as painter:
@@ -200,6 +37,7 @@ class PassageView(QAbstractScrollArea):
             for row in rows:
                 if len(row.bands) > 1:
                     self._paint_bands(painter, row, colours)
+                self._paint_arcs(painter, row, colours)
                 for mark in reversed(row.marks):
                     self._paint_mark(painter, row, mark, colours)
             self._paint_selection(painter, colours)
@@ -221,7 +59,7 @@ class PassageView(QAbstractScrollArea):
         return known.colour if known else colours.faint
 
     def _paint_bands(self, painter: QPainter, row: Row, colours: theme.Colours) -> None:
-        small = face(_NAME_SIZE, bold=True)
+        small = face(NAME_SIZE, bold=True)
         painter.setFont(small.font)
         names = [self.scene.caption, *(name for name, _spans in self.scene.versions)]
         for index, (name, (first, last)) in enumerate(
@@ -231,11 +69,30 @@ class PassageView(QAbstractScrollArea):
             if index % 2:
                 painter.fillRect(band, colours.rule)
             painter.setPen(QColor(colours.muted if index else colours.accent))
-            shown = small.metrics.elidedText(name, Qt.TextElideMode.ElideRight, _GUTTER - MARGIN)
+            shown = small.metrics.elidedText(name, Qt.TextElideMode.ElideRight, GUTTER - MARGIN)
             painter.drawText(QPointF(MARGIN, band.top() + 16), shown)
 
+    def _paint_arcs(self, painter: QPainter, row: Row, colours: theme.Colours) -> None:
+        origin = QPointF(self._left, row.lanes_top)
+        narrowed = len(self._links) > _DENSE and bool(self.selected or self.selected_link)
+        painter.setFont(face(NAME_SIZE).font)
+        for strong in (False, True):
+            own = [arc for arc in row.arcs if self._is_wanted(arc.link) == strong]
+            painter.setOpacity(0.45 if narrowed and not strong else 1)
+            for arc in own:
+                arcs.paint_line(painter, arc, origin, colours, strong=strong)
+            for arc in own:
+                chosen = arc.link == self.selected_link
+                arcs.paint_name(painter, arc, origin, colours, strong=strong, chosen=chosen)
+        if row.crowded_out:
+            more = _("{n:,} more relations on this line. Select a span to see its own.")
+            painter.setPen(QColor(colours.muted))
+            at = origin + QPointF(0, row.bands[0] * LANE - 4)
+            painter.drawText(at, more.format(n=row.crowded_out))
+
     def _paint_mark(self, painter: QPainter, row: Row, mark: Mark, colours: theme.Colours) -> None:
-        colour, chosen = self._colour(mark.span.label, colours), mark.span == self.selected
+        colour, link = self._colour(mark.span.label, colours), self.selected_link
+        chosen = mark.span == self.selected or bool(link and mark.span.key in link.ends)
         box = self._box(row, mark.left, mark.right)
         pen = QPen(QColor(colour), 1.4)
         if mark.suggested:
@@ -266,7 +123,7 @@ class PassageView(QAbstractScrollArea):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(ink)
             painter.drawRoundedRect(chip, 4, 4)
-        painter.setFont(face(_NAME_SIZE).font)
+        painter.setFont(face(NAME_SIZE).font)
         painter.setPen(QColor(colours.surface) if chosen else ink)
         painter.drawText(QPointF(chip.left() + (4 if chosen else 2), chip.bottom() - 4), mark.name)
         painter.setOpacity(1)
@@ -300,7 +157,7 @@ class PassageView(QAbstractScrollArea):
 
     def _paint_tags(self, painter: QPainter, rows: list[Row], colours: theme.Colours) -> None:
         tags, layout = self.scene.tags, self.text_layout()
-        painter.setFont(face(_NAME_SIZE - 1).font)
+        painter.setFont(face(NAME_SIZE - 1).font)
         for row in rows:
             first, last = (
                 bisect_left(tags, at, key=lambda t: t[0][0]) for at in (row.start, row.end)

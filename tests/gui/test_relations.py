@@ -1,0 +1,167 @@
+"""Drawing, changing and negating relations, by mouse and by keys."""
+
+import pytest
+from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtWidgets import QApplication
+
+from tlpdesk import Label
+from tlpdesk.corpus.linking import links_of
+from tlpdesk.corpus.scheme import Kind
+from tlpdesk.gui.passage import arcs
+
+
+def line(text, *marked, relations=()):
+    spans = [
+        {"start": text.index(word), "end": text.index(word) + len(word), "label": label}
+        for word, label in marked
+    ]
+    keys = ("head", "tail", "label")
+    return {
+        "text": text,
+        "spans": spans,
+        "relations": [dict(zip(keys, r, strict=True)) for r in relations],
+    }
+
+
+ORDER = line(
+    "replace seal on pump, leaking",
+    ("replace", "Action"),
+    ("seal", "Item"),
+    ("pump", "Item"),
+    ("leaking", "Problem"),
+)
+
+
+def stored(ui):
+    ui.settle()
+    passage = ui.desk.project.passages[ui.hand.passage.id]
+    found = links_of(passage.annotation.spans, passage.annotation.relations)
+    return [
+        (
+            passage.text[slice(*k.head[:2])],
+            "NOT " * k.negated + k.label,
+            passage.text[slice(*k.tail[:2])],
+        )
+        for k in found
+    ]
+
+
+def middle(ui, word):
+    return ui.point(ui.hand.passage.text.index(word) + len(word) // 2)
+
+
+def name_of(ui, word):
+    return middle(ui, word) + QPoint(0, round(ui.editor.text_height / 2) + 12)
+
+
+def test_a_drag_between_spans_takes_the_one_type_that_fits_in_either_direction(showing):
+    ui = showing(ORDER)
+    ui.drag(middle(ui, "replace"), middle(ui, "seal"))
+    ui.drag(name_of(ui, "leaking"), middle(ui, "pump"))
+    assert stored(ui) == [("replace", "acts on", "seal"), ("pump", "has problem", "leaking")]
+    ui.press("Ctrl+Z")
+    assert stored(ui) == [("replace", "acts on", "seal")]
+
+
+def test_a_drag_from_a_spans_edge_still_selects_for_nesting(showing):
+    ui = showing(ORDER)
+    ui.drag_over("seal on pump")
+    ui.press("1")
+    assert ("seal on pump", "Item") in ui.spans()
+    assert stored(ui) == []
+
+
+def test_where_several_types_fit_the_user_chooses(showing, project):
+    project.labels.add(Label("next to", kind=Kind.RELATION))
+    ui = showing(ORDER)
+    ui.drag(middle(ui, "seal"), middle(ui, "pump"))
+    ui.until(QApplication.activePopupWidget)
+    ui.type("next")
+    ui.press("Return")
+    assert stored(ui) == [("seal", "next to", "pump")]
+    ui.press("Esc Tab R 2 1")
+    assert stored(ui)[1] == ("replace", "acts on", "pump")
+
+
+def test_by_keys_a_relation_is_made_reversed_negated_and_deleted(showing):
+    ui = showing(ORDER)
+    ui.press("Tab Tab R Return")
+    assert stored(ui) == [("seal", "part of", "pump")]
+    ui.press("R Down Return")
+    assert stored(ui) == [("pump", "part of", "seal")]
+    ui.press("-")
+    assert stored(ui) == [("pump", "NOT part of", "seal")]
+    ui.press("Esc Shift+R Del")
+    assert stored(ui) == []
+    assert len(ui.spans()) == 4
+
+
+def test_negation_is_proposed_from_cue_words_and_can_be_corrected(showing):
+    ui = showing(line("pump: no leak found", ("pump", "Item")))
+    ui.drag_over("leak")
+    ui.press("2")
+    assert ui.hand.span.negated
+    ui.drag(middle(ui, "pump"), middle(ui, "leak"))
+    assert stored(ui) == [("pump", "NOT has problem", "leak")]
+    ui.click(ui.editor.viewport(), middle(ui, "leak"))
+    ui.press("-")
+    assert stored(ui) == [("pump", "has problem", "leak")]
+    assert not any(span.negated for span in ui.hand.annotation.spans)
+
+
+def test_an_arc_across_lines_names_its_other_end_on_each_and_can_be_clicked(showing):
+    text = "pump " + "and so on " * 20 + "leaks"
+    ui = showing(
+        line(text, ("pump", "Item"), ("leaks", "Problem"), relations=[(0, 1, "has problem")])
+    )
+    rows = ui.editor.rows()
+    assert [arc.name for row in rows for arc in row.arcs] == [
+        "has problem → leaks",
+        "pump → has problem",
+    ]
+    box = arcs.name_box(rows[-1].arcs[0], QPointF(8, rows[-1].lanes_top))
+    ui.click(ui.editor.viewport(), box.center().toPoint())
+    ui.press("Del")
+    assert stored(ui) == []
+
+
+def test_a_crowded_line_keeps_its_height_and_shows_the_selected_spans_arcs(showing):
+    words = [f"p{n}" for n in range(10)]
+    pairs = [(a, b, "part of") for a in range(10) for b in range(a + 1, 10)]
+    ui = showing(line(" ".join(words), *((word, "Item") for word in words), relations=pairs))
+    (before,) = ui.editor.rows()
+    ui.press("Tab Tab Tab Tab Tab")
+    (after,) = ui.editor.rows()
+    assert (before.crowded_out > 0, after.bottom) == (True, before.bottom)
+    assert sum(ui.hand.span.key in arc.link.ends for arc in after.arcs) == 9
+    for one in after.arcs:
+        assert not any(
+            other is not one
+            and other.level == one.level
+            and other.low < one.high
+            and one.low < other.high
+            for other in after.arcs
+        )
+
+
+def test_the_scheme_editor_restricts_a_types_ends_and_follows_renames(showing):
+    ui = showing(ORDER)
+    ui.press("Ctrl+L")
+    dialog = ui.dialog()
+    ui.click(dialog.tabs, dialog.tabs.tabRect(1).center())
+    ui.click(dialog.search)
+    ui.type("causes")
+    ui.press("Return")
+    ui.settle()
+    dialog.heads.setFocus()
+    dialog.heads.setCurrentRow(1)
+    ui.press("Space")
+    ui.settle()
+    ui.desk.project.labels.update("Problem", name="Fault")
+    kind = ui.desk.project.labels.of_kind(Kind.RELATION)[-1]
+    assert (kind.name, kind.heads, kind.tails) == ("causes", ("Fault",), ())
+
+
+@pytest.mark.parametrize(("head", "fits"), [("Item", True), ("Item/Pump", True), ("Items", False)])
+def test_a_label_stands_for_those_below_it(head, fits):
+    assert Label("part of", heads=("Item",)).fits(head, "anything") is fits

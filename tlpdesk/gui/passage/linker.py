@@ -1,0 +1,149 @@
+"""The relations of the passage in hand: which is selected, which are suggested, and their edits."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from tlpdesk.corpus.annotation import Annotation, Span, SpanKey, State
+from tlpdesk.corpus.linking import Link, change_links, links_of, possible_links
+from tlpdesk.i18n import _
+from tlpdesk.text.negation import propose_negation
+
+if TYPE_CHECKING:
+    from tlpdesk.gui.passage.hand import Hand
+
+# How many of the nearest spans are offered as the other end.
+_NEAREST = 40
+
+
+class Linker:
+    def __init__(self, hand: "Hand") -> None:
+        self._hand = hand
+        self.selected: Link | None = None
+        self.links: list[Link] = []
+        self.suggestions: list[Link] = []
+        # Each proposal with the time at which it came, and the spans that proposals were made for.
+        self._proposed: dict[Link, float] = {}
+        self._covered: set[SpanKey] = set()
+        self._rejected: dict[int, set[object]] = {}
+
+    @property
+    def _marked(self) -> list[Span]:
+        return [*self._hand.annotation.spans, *self._hand.suggestions]
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether there are spans for which no relations have been proposed yet."""
+        keys = {span.key for span in self._marked}
+        return len(keys) > 1 and not keys <= self._covered
+
+    def start_over(self, proposed: Sequence[Link], spans: Sequence[Span], at: float) -> None:
+        """What was showing already keeps its time."""
+        self._proposed = {link: self._proposed.get(link, at) for link in proposed}
+        self._covered = {span.key for span in spans}
+
+    def offer(self, proposed: Sequence[Link], spans: Sequence[Span]) -> None:
+        """Only the links of spans that are new are taken, so that none changes under the hand."""
+        new = {span.key for span in spans} - self._covered
+        self._proposed |= {link: time.monotonic() for link in proposed if link.ends & new}
+        self._covered |= new
+
+    def shown_before(self, moment: float) -> list[Link]:
+        return [link for link in self.suggestions if self._proposed[link] < moment]
+
+    def refresh(self) -> None:
+        hand, annotation = self._hand, self._hand.annotation
+        self.links = links_of(annotation.spans, annotation.relations)
+        marked, linked = {span.key for span in self._marked}, {link.ends for link in self.links}
+        rejected = self._rejected.get(hand.passage.id, ())
+        self.suggestions = [
+            link
+            for link in (self._proposed if annotation.state is not State.DONE else ())
+            if link.ends <= marked
+            and link.ends not in linked
+            and link.ends not in rejected
+            and link.label in hand.desk.relation_types
+        ]
+        if self.selected not in self.links and self.selected not in self.suggestions:
+            self.selected = None
+
+    def select(self, link: Link | None) -> None:
+        self._hand.select(None)
+        self.selected = link
+        self._hand.touched = True
+        self._hand.selected.emit(link.head[0] if link else None)
+
+    def cycle(self) -> None:
+        """Select the next relation, starting with those of the selected span."""
+        links = sorted([*self.links, *self.suggestions], key=lambda link: link.key)
+        if self.selected:
+            self.select(links[(links.index(self.selected) + 1) % len(links)])
+        elif links:
+            span = self._hand.span
+            self.select(next((k for k in links if span and span.key in k.ends), links[0]))
+
+    def between(self, head: SpanKey, tail: SpanKey) -> list[Link]:
+        """The links that the scheme allows from one span to another, and then the other way."""
+        types = self._hand.desk.relation_types.values()
+        return possible_links(head, tail, types) + possible_links(tail, head, types)
+
+    def likeliest(self, head: SpanKey, tail: SpanKey) -> Link | None:
+        """The one link that fits, or one with no label where several do. Where the scheme allows
+        only the other direction, that is what was meant."""
+        both = self.between(head, tail)
+        fitting = [link for link in both if link.head == head] or both
+        return Link(head, tail, "") if len(fitting) > 1 else next(iter(fitting), None)
+
+    def around(self, span: Span) -> list[Link]:
+        """A link to each span that this one could be linked to: the nearest first, and those that
+        it is linked to already last."""
+        linked = {end for link in self.links if span.key in link.ends for end in link.ends}
+
+        def order(key: SpanKey) -> tuple[object, ...]:
+            return (
+                key in linked,
+                max(key[0] - span.end, span.start - key[1]),
+                key[0] < span.start,
+                key,
+            )
+
+        others = sorted({other.key for other in self._marked} - {span.key}, key=order)
+        found = filter(None, (self.likeliest(span.key, key) for key in others[:_NEAREST]))
+        return sorted(found, key=lambda link: (link.ends <= linked, link.head != span.key))
+
+    def add(self, link: Link, instead: Link | None = None) -> None:
+        hand = self._hand
+        if instead:
+            link = replace(link, negated=instead.negated)
+        else:
+            alone = Annotation(spans=tuple(self._marked))
+            guess = propose_negation(hand.passage.text, change_links(alone, added=[link]))
+            link = replace(link, negated=guess.relations[0].negated)
+        self._save(instead, link, _("Link as {label}"))
+
+    def accept(self) -> None:
+        if self.selected in self.suggestions:
+            self._save(None, self.selected, _("Accept the link {label}"))
+
+    def negate(self) -> None:
+        if link := self.selected:
+            title = _("Affirm {label}") if link.negated else _("Negate {label}")
+            self._save(link, replace(link, negated=not link.negated), title)
+
+    def delete(self) -> None:
+        hand = self._hand
+        if link := self.selected:
+            self._rejected.setdefault(hand.passage.id, set()).add(link.ends)
+            if link in self.links:
+                title = _("Delete the link {label}").format(label=link.label)
+                hand.save(change_links(hand.annotation, [link]), title)
+            hand.refresh()
+            self.select(None)
+
+    def _save(self, old: Link | None, new: Link, title: str) -> None:
+        hand = self._hand
+        changed = change_links(hand.annotation, [old] if old else [], [new], hand.suggestions)
+        hand.save(changed, title.format(label=new.label))
+        self.select(next((link for link in self.links if link.key == new.key), None))
