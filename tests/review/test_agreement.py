@@ -80,7 +80,7 @@ def test_relations_words_categories_and_negation():
         words=((0, 2), (2, 5), (5, 8)),
     )
     figures = {measure: own.f1 for measure, own in between(one, other).figures.items()}
-    assert list(figures.values()) == pytest.approx([1, 1, 2 / 3, 2 / 5, 0, 0])
+    assert list(figures.values()) == pytest.approx([1, None, 1, 1, 2 / 3, 2 / 5, 0, 0])
     assert between(one, done()).figures[Measure.WORDS].f1 is None
 
 
@@ -133,3 +133,28 @@ def test_four_annotators_match_the_report_beside_them(shared):
     assert round(found.f1, 3) == 0.890
     by_label = {name: round(own.exact.f1, 3) for name, own in found.labels.items()}
     assert by_label == {"LOC": 0.819, "MISC": 0.840, "ORG": 0.906, "PER": 0.938}
+
+
+def test_agreement_is_split_by_how_each_span_was_made():
+    action, pump = (replace(span, suggested=True) for span in (ACTION, PUMP))
+    found = agreement(
+        [
+            Case(1, TEXT, {"a": done(action, pump), "b": done(action, PUMP)}),
+            Case(2, TEXT, {"a": done(action, SEAL), "b": done(action, Span(5, 7, "Item"))}),
+        ]
+    )
+    # All five accepted spans are in both versions, but only one of the three unaided ones.
+    printed = found.as_dict()
+    for figures in (printed, printed["pairs"][0]):
+        split = figures["f1"], figures["suggested_f1"], figures["unaided_f1"]
+        assert split == (0.75, 1, pytest.approx(1 / 3))
+    headline, _labels, pairs, *_rest = found.grids()
+    assert [row[1] for row in headline.rows[:3]] == ["75.0", "100.0", "33.3"]
+    assert (headline.evidence.get((1, None)), headline.evidence[2, None]) == (None, [2])
+    assert pairs.header[1:4] == ["Span F1", "Suggested F1", "Unaided F1"]
+
+
+def test_with_no_accepted_suggestion_the_tables_leave_the_split_out():
+    found = between(done(ACTION, PUMP), done(ACTION))
+    assert (found.as_dict()["suggested_f1"], found.as_dict()["unaided_f1"]) == (None, found.f1)
+    assert "naided" not in repr(found.grids())

@@ -20,6 +20,8 @@ from tlpdesk.text.characters import fold
 _MOST_DISPUTES = 50
 _TITLES = {
     Measure.SPANS: _("Span F1"),
+    Measure.SUGGESTED: _("Suggested F1"),
+    Measure.UNAIDED: _("Unaided F1"),
     Measure.OVERLAP: _("Overlap F1"),
     Measure.RELATIONS: _("Relation F1"),
     Measure.WORDS: _("Word F1"),
@@ -27,6 +29,10 @@ _TITLES = {
     Measure.NEGATION: _("Negation F1"),
 }
 _SPAN_MEASURES = (Measure.SPANS, Measure.OVERLAP)
+_ORIGINS = {
+    Measure.SUGGESTED: _("Span F1, on spans accepted from suggestions"),
+    Measure.UNAIDED: _("Span F1, on spans marked unaided"),
+}
 
 
 @dataclass(frozen=True)
@@ -142,9 +148,10 @@ class Agreement:
 
     def _headline(self) -> Grid[int]:
         grid = Grid[int](_("Agreement"), [_("Measure"), _("Value")])
-        for measure, figure in self.figures.items():
-            if figure.f1 is not None or measure not in (Measure.CATEGORIES, Measure.NEGATION):
-                grid.add([_TITLES[measure], percent(figure.f1)], list(figure.differing))
+        defined = {measure for measure, figure in self.figures.items() if figure.f1 is not None}
+        for measure in _shown(defined | {Measure.RELATIONS, Measure.WORDS}):
+            figure = self.figures[measure]
+            grid.add([(_TITLES | _ORIGINS)[measure], percent(figure.f1)], list(figure.differing))
         for title, value in (
             (_("Cohen's kappa, by token"), self.cohen_kappa),
             (_("Fleiss' kappa, by token"), self.fleiss_kappa),
@@ -160,12 +167,15 @@ def _coefficient(value: float | None) -> str:
     return percent(None) if value is None else f"{value:z.3f}"
 
 
+def _shown(wanted: set[Measure]) -> list[Measure]:
+    """Until someone accepts a suggestion, the split by origin would only repeat the span F1."""
+    split = set(_ORIGINS) if Measure.SUGGESTED in wanted else set()
+    shown = (wanted - set(_ORIGINS)) | split | set(_SPAN_MEASURES)
+    return [measure for measure in Measure if measure in shown]
+
+
 def _pairs_grid(pairs: Sequence[Pair], *, gold: bool) -> Grid[int]:
-    used = [
-        measure
-        for measure in Measure
-        if measure in _SPAN_MEASURES or any(pair.scores[measure].f1 is not None for pair in pairs)
-    ]
+    used = _shown({m for pair in pairs for m, own in pair.scores.items() if own.f1 is not None})
     last = [_("Precision"), _("Recall")] if gold else [_("Cohen's kappa")]
     grid = Grid[int](
         _("Against gold") if gold else _("By pair"),

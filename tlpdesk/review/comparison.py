@@ -18,6 +18,8 @@ class Measure(StrEnum):
     """What an F1 is taken over. The values are the keys of `agree --json`."""
 
     SPANS = "f1"
+    SUGGESTED = "suggested_f1"
+    UNAIDED = "unaided_f1"
     OVERLAP = "overlap_f1"
     RELATIONS = "relation_f1"
     WORDS = "word_f1"
@@ -31,6 +33,8 @@ class Version:
     def __init__(self, annotation: Annotation, tokens: Sequence[int]) -> None:
         spans = annotation.spans
         self.spans = frozenset(span.key for span in spans)
+        unaided = frozenset(span.key for span in spans if not span.suggested)
+        self.by_origin = {Measure.SUGGESTED: self.spans - unaided, Measure.UNAIDED: unaided}
         self.by_label: dict[str, set[SpanKey]] = {}
         self.tags = [_OUTSIDE] * len(tokens)
         for key in self.spans:
@@ -89,6 +93,15 @@ class Comparison:
                 touching = _overlapping(first, second)
             self.labels[Measure.SPANS, label].add(passage, shared, len(first), len(second))
             self.labels[Measure.OVERLAP, label].add(passage, touching, len(first), len(second))
+        for measure, own in one.by_origin.items():
+            # A span is confirmed however the other person came by it, so the two parts average
+            # out to the span F1.
+            theirs = other.by_origin[measure]
+            confirmed, marked = (
+                len(own & other.spans) + len(theirs & one.spans),
+                len(own) + len(theirs),
+            )
+            self._others[measure].add(passage, confirmed, marked, marked)
         for measure, items in one.others.items():
             if items or other.others[measure]:
                 self.add_sets(passage, measure, items, other.others[measure])
