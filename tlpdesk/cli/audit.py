@@ -1,0 +1,42 @@
+"""The command `audit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from tlpdesk.cli import options
+from tlpdesk.cli.console import progress_bar, say
+from tlpdesk.i18n import _
+
+
+def audit(
+    source: options.SourcePath,
+    out: Annotated[Path, Option(metavar="FILE", help=_("The JSONL file to write."))],
+    seed: Annotated[int, Option(help=_("Decides the folds of the cross-validation."))] = 0,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+) -> None:
+    import msgspec
+
+    from tlpdesk.corpus.annotation import State
+    from tlpdesk.formats.atomic import refuse_overwriting, replacing
+    from tlpdesk.formats.inputs import ReadOptions
+    from tlpdesk.models.advice import disputed_notice
+    from tlpdesk.project.source import Source
+    from tlpdesk.suggest.audit_fix import WORTH_A_LOOK
+
+    found = Source(source, ReadOptions(format, encoding))
+    refuse_overwriting(out, found.location.files)
+    with (
+        progress_bar(_("Auditing")) as progress,
+        found.project() as project,
+        replacing(out) as stream,
+    ):
+        lines = project.audit.ranking(progress, seed=seed)
+        stream.write(msgspec.json.Encoder().encode_lines(lines))
+        disputed = project.passages.tally().of(State.DISPUTED)
+    say(*found.notices, *([disputed_notice(disputed)] if disputed else []))
+    suspect = sum(line["chance"] >= WORTH_A_LOOK for line in lines)
+    words = _("Documents ranked: {n:,}. Worth a look: the first {suspect:,}.")
+    say(words.format(n=len(lines), suspect=suspect))
