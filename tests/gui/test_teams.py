@@ -48,7 +48,7 @@ def test_three_people_make_the_round_trip_by_file(showing, tmp_path):
     assert "50.0" in team.agreement.widget(0).grid.rows[0]
     review = ui.screen("review")
     assert [entry.text for entry in review.entries] == ["oil leak"]
-    ui.press("R")
+    ui.press("N")
     ui.type("Oil is used up.")
     ui.press("Return A")
     ui.settle()

@@ -4,18 +4,18 @@ import zlib
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox
 
 from tlpdesk.corpus.annotation import Annotation
 from tlpdesk.gui.commands import Handlers, bind, command_button
-from tlpdesk.gui.controls import Line, button, column, field, panel, row, text
+from tlpdesk.gui.controls import button, column, field, row
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.passage.hand import NOTHING
 from tlpdesk.gui.passage.scene import Scene
-from tlpdesk.gui.passage.view import MARGIN, PassageView
+from tlpdesk.gui.passage.view import PassageView
 from tlpdesk.gui.review import wording
+from tlpdesk.gui.review.card import TEXT_SIZE, Card
 from tlpdesk.gui.review.ruling import VERSION_KEYS, RulingEditor
 from tlpdesk.gui.theme import M, S
 from tlpdesk.i18n import _, ngettext
@@ -23,52 +23,14 @@ from tlpdesk.project.change import Change
 from tlpdesk.project.dossier import Dossier
 from tlpdesk.review import disputes
 
-_TEXT_SIZE = 20
 _TAKE_BUTTONS = 5
 
 
-class _Card(QWidget):
-    """A passage view, with what differs and what was said beneath it."""
-
-    def __init__(self, desk: Desk, view: PassageView) -> None:
-        super().__init__()
-        self._desk, self.view = desk, view
-        self._title, self.differences, self.story = (
-            Line(),
-            text(role="muted", wrap=True),
-            text(wrap=True),
-        )
-        notes = QScrollArea(widgetResizable=True)
-        notes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        notes.setWidget(
-            panel(column(self.story, self.differences, None, margins=(MARGIN, 0, 0, 0)))
-        )
-        notes.setMinimumHeight(64)
-        view.reshaped.connect(self._fit)
-        self.card: QFrame = panel(
-            column(row(MARGIN, self._title, gap=0), (view, 1000), (notes, 1), margins=M), "card"
-        )
-
-    def _fit(self) -> None:
-        """The notes follow right after the text."""
-        self.view.setMaximumHeight(self.view.wanted_height(max(120, self.card.height() - 130)))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
-
-    def _describe(self, dossier: Dossier, lines: list[str], *, named: bool) -> None:
-        passage = dossier.passage
-        self._title.set_text("  ›  ".join(filter(None, [passage.title, passage.heading])))
-        self.differences.setText("\n".join(lines))
-        self.story.setText("\n".join(wording.story(dossier, named=named)))
-        self.story.setVisible(bool(self.story.text()))
-
-
-class Feedback(_Card):
+class Feedback(Card):
     """For an annotator: the ruling above their own version, and the reason."""
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, PassageView(_TEXT_SIZE))
+        super().__init__(desk, PassageView(TEXT_SIZE))
         self._id = 0
         visit = button(
             _("Open in Annotate"), lambda: desk.visit.emit(self._id, None), icon="annotate"
@@ -97,14 +59,11 @@ class Feedback(_Card):
                 bands,
             )
         )
-        self._describe(
-            dossier,
-            wording.difference_lines(passage.text, [_("Ruling"), _("Yours")], [gold, own]),
-            named=True,
-        )
+        lines = wording.difference_lines(passage.text, [_("Ruling"), _("Yours")], [gold, own])
+        self.describe(passage, wording.story(dossier, named=True), lines)
 
 
-class Bench(_Card):
+class Bench(Card):
     """`stepped` asks for the passage that many places on in the queue, and `ruled` gives the id
     of one that has just been ruled on."""
 
@@ -112,7 +71,7 @@ class Bench(_Card):
     ruled = Signal(int)
 
     def __init__(self, desk: Desk) -> None:
-        self.editor = editor = RulingEditor(desk, _TEXT_SIZE)
+        self.editor = editor = RulingEditor(desk, TEXT_SIZE)
         super().__init__(desk, editor)
         self.hand, self.named = editor.hand, True
         self.dossier: Dossier | None = None
@@ -131,7 +90,7 @@ class Bench(_Card):
             "return": partial(self.stepped.emit, -1),
         }
         actions = bind(editor, handlers, local=True)
-        self.reason = field(_("The reason or the answer, which the annotators will see (R)"))
+        self.reason = field(_("The reason or the answer, which the annotators will see (N)"))
         self.everywhere, self.example = (
             QCheckBox(),
             QCheckBox(_("Keep as an example in the guideline")),
@@ -199,7 +158,7 @@ class Bench(_Card):
             take.setText(_("Take {key}").format(key=key) if len(groups) < 4 or not index else key)
         self._nothing.setVisible(len(groups) > 1)
         lines = wording.difference_lines(passage.text, keys[: len(groups)], versions)
-        self._describe(dossier, lines, named=self.named)
+        self.describe(passage, wording.story(dossier, named=self.named), lines)
         if arrived and self.hand.disputed:
             self.editor.select(None, show=min(span.start for span in self.hand.disputed))
         desk.read(self, partial(desk.project.review.identical, dossier), self._offer_identical)

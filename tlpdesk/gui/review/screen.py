@@ -1,11 +1,12 @@
-"""The Review screen: a decision-maker's queue of disputes, or an annotator's list of rulings."""
+"""The Review screen: a decision-maker's disputes or an annotator's rulings, and the audit."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 
 from tlpdesk.errors import UserError
 from tlpdesk.gui.commands import command_button
@@ -23,6 +24,7 @@ from tlpdesk.gui.controls import (
     text,
 )
 from tlpdesk.gui.desk import Desk
+from tlpdesk.gui.review.audit import HINT, AuditPage
 from tlpdesk.gui.review.bench import Bench, Feedback
 from tlpdesk.gui.review.wording import REASONS
 from tlpdesk.gui.tables import Cell, Table
@@ -32,9 +34,16 @@ from tlpdesk.jobs import tasks
 from tlpdesk.project.dossier import Entry
 
 _LISTED = "listed"
+_DISPUTES, _AUDIT = range(2)
+_SWITCH_KEY = "Ctrl+Tab"
+_HINT = _("A, B take a version     Tab, Space take a span     X none     N reason     Enter rule")
 
 
 class ReviewScreen(QWidget):
+    """`hinted` gives the keys of the tab that has come into sight, for the status bar."""
+
+    hinted = Signal(str)
+
     def __init__(self, desk: Desk, shared: Mapping[str, QAction]) -> None:
         super().__init__()
         self._desk, self._review = desk, desk.project.review
@@ -73,9 +82,25 @@ class ReviewScreen(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(panel(row(left, (self.bench, 1), gap=L)))
         self._pages.addWidget(self._empty_state(shared))
-        header = row(text(_("Review"), "title"), L, (self._summary, 1), *(tools if decides else []))
-        self.setLayout(column(header, (self._pages, 1), gap=M, margins=(XL, L, XL, L)))
-        self.setFocusProxy(self.bench if decides else self.table)
+        self.audit, self.tabs = AuditPage(desk), QTabBar(drawBase=False, expanding=False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tabs.addTab(_("Disputes") if decides else _("Rulings"))
+        self.tabs.addTab(_("Audit"))
+        self._tools, self._parts = panel(row(*tools)), QStackedWidget()
+        self._parts.addWidget(self._pages)
+        self._parts.addWidget(self.audit)
+        title = text(_("Review"), "title")
+        header = row(title, L, self.tabs, L, (self._summary, 1), self._tools, self.audit.again)
+        self.setLayout(column(header, (self._parts, 1), gap=M, margins=(XL, L, XL, L)))
+        # One person alone has no disputes.
+        alone = decides and not (desk.standing.shared_out or desk.project.passages.tally().waiting)
+        self.tabs.setCurrentIndex(_AUDIT if alone else _DISPUTES)
+        self._turn()
+        self.tabs.currentChanged.connect(self._turn)
+        self.audit.counted.connect(self._sum_up)
+        switch = QAction(self, shortcut=QKeySequence(_SWITCH_KEY))
+        switch.triggered.connect(lambda: self.tabs.setCurrentIndex(1 - self.tabs.currentIndex()))
+        self.addAction(switch)
         self.kind.activated.connect(self._filter)
         self.table.selectionModel().currentRowChanged.connect(self._follow_table)
         if isinstance(self.bench, Bench):
@@ -109,6 +134,36 @@ class ReviewScreen(QWidget):
             command_button(shared, "annotate", _("Annotate"), icon="annotate", role="primary"),
         )
 
+    @property
+    def _auditing(self) -> bool:
+        return self.tabs.currentIndex() == _AUDIT
+
+    @property
+    def hint(self) -> str:
+        if self._auditing:
+            return HINT if self.audit.listed else ""
+        return _HINT if self._desk.standing.decides else ""
+
+    def _turn(self) -> None:
+        decides = self._desk.standing.decides
+        self._parts.setCurrentIndex(self.tabs.currentIndex())
+        self._tools.setVisible(decides and not self._auditing)
+        self.setFocusProxy(self.audit if self._auditing else self.bench if decides else self.table)
+        self._sum_up()
+        self.setFocus()
+
+    def _sum_up(self) -> None:
+        if self._auditing:
+            count, words = len(self.audit.open), _("Likely mistakes: {n:,}")
+        elif self._desk.standing.decides:
+            count, words = len(self._queue), _("Waiting for you: {n:,}")
+        else:
+            count, words = len(self._queue), _("Rulings for you to see: {n:,}")
+        self._summary.set_text("" if self._auditing and not count else words.format(n=count))
+        self.audit.again.setVisible(self._auditing and bool(count))
+        if self.isVisible():
+            self.hinted.emit(self.hint)
+
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
@@ -122,6 +177,7 @@ class ReviewScreen(QWidget):
 
     def _set_list(self, title: str, entries: list[Entry]) -> None:
         self._listed, self._current = (title, entries), 0
+        self.tabs.setCurrentIndex(_DISPUTES)
         self._offer_kinds(_LISTED)
         self._filter()
 
@@ -142,12 +198,7 @@ class ReviewScreen(QWidget):
             self._desk.after_writes(self.refresh)
             return
         self._queue = queue
-        words = (
-            _("Waiting for you: {n:,}")
-            if self._desk.standing.decides
-            else _("Rulings for you to see: {n:,}")
-        )
-        self._summary.set_text(words.format(n=len(queue)))
+        self._sum_up()
         self._offer_kinds(None)
         self._filter()
 
@@ -195,7 +246,8 @@ class ReviewScreen(QWidget):
         self.table.selectRow(at)
         self._present()
         if (
-            self.window().focusWidget() is not getattr(self.bench, "reason", None)
+            not self._auditing
+            and self.window().focusWidget() is not getattr(self.bench, "reason", None)
             and not self.table.hasFocus()
         ):
             self.setFocus()
