@@ -28,6 +28,10 @@ class NoProjectError(UserError):
     """The file or database is missing or empty, so a project could be made there."""
 
 
+class OffsetsError(UserError):
+    """A file does not say whether its offsets count code points or UTF-16 units, and it matters."""
+
+
 class ConflictError(UserError):
     """Someone else changed an annotation after it was read."""
 

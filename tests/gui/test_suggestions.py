@@ -121,6 +121,7 @@ def test_most_useful_first_passes_over_repeats_and_marks_what_it_chose(showing):
         *["pump leak"] * 20, "boom cylinder cracked", "replace boom cylinder", suggesting=True
     )
     ui.press("Right 1 Return")
+    ui.settle()
     ui.annotate.order.setFocus()
     ui.press("Down")
     ui.until(lambda: ui.desk.suggestions.useful)

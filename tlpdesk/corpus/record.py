@@ -21,6 +21,9 @@ class Part(Struct, frozen=True, gc=False):
     end: int
     annotation: Annotation = EMPTY
     heading: str = ""
+    # Where in its file it starts, counted from 1, if the file has pages or rows.
+    page: int = 0
+    row: int = 0
 
 
 class Record(Struct, frozen=True, gc=False):

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TextIO
+from typing import Literal, TextIO
 
 from tlpdesk.errors import UserError, file_errors
 from tlpdesk.i18n import _
@@ -41,6 +41,8 @@ class ReadOptions:
     text_column: str | None = None
     id_column: str | None = None
     text_only: bool = False
+    sheet: str | None = None
+    offsets: Literal["code-points", "utf-16"] | None = None
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """The table of formats that `import` reads, and how a file's format is recognised."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from tlpdesk.corpus.record import Record
 from tlpdesk.formats.brat import read_brat
@@ -9,19 +8,13 @@ from tlpdesk.formats.conll import looks_like_conll, read_conll
 from tlpdesk.formats.inputs import MAX_PASSAGE, InputFile
 from tlpdesk.formats.jsonl import read_jsonl
 from tlpdesk.formats.prose import read_lines, read_markdown, read_segmented, read_text
+from tlpdesk.formats.reader import Reader
 from tlpdesk.formats.rows import read_rows
+from tlpdesk.formats.tools.readers import TOOL_READERS
 from tlpdesk.i18n import _
 
 # These say nothing of how the text inside is laid out.
 PLAIN_SUFFIXES = ("", ".txt", ".text", ".utf8")
-
-
-@dataclass(frozen=True)
-class Reader:
-    name: str
-    title: str
-    suffixes: tuple[str, ...]
-    read: Callable[[InputFile], Iterator[Record]]
 
 
 READERS = {
@@ -40,6 +33,7 @@ READERS = {
             (".conll", ".bio", ".iob", ".iob1", ".iob2", ".bioes", ".bmes"),
             read_conll,
         ),
+        *TOOL_READERS,
     )
 }
 
@@ -51,6 +45,8 @@ def find_reader(file: InputFile) -> Reader:
     reader = next((r for r in READERS.values() if suffix in r.suffixes), None)
     if asked:
         reader = READERS.get(asked.lower(), reader)
+    elif known := next((r for r in TOOL_READERS if r.recognises and r.recognises(file)), None):
+        reader = known
     elif file.path.is_dir():
         reader = READERS["brat"]
     elif reader in (None, READERS["text"]) and looks_like_conll(file):

@@ -24,6 +24,7 @@ class Feed(QObject):
         self.timer = QTimer(self, singleShot=True, interval=10)
         self.timer.timeout.connect(self._fetch)
         desk.suggestions.arrived.connect(self._offer)
+        desk.saved.connect(lambda: self.fetch_soon())
         desk.changed.connect(self._withdraw)
         hand.changed.connect(self._suggest_links)
 

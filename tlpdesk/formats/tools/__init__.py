@@ -1,0 +1,1 @@
+"""Exchanges annotations with other tools."""
