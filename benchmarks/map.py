@@ -73,7 +73,7 @@ def draw(canvas, places):
 
     colours = np.random.default_rng(0).integers(0xFF000000, 0xFFFFFFFF, len(places), np.uint32)
     canvas.marks = Marks([f"word{n}" for n in range(len(places))], colours=colours)
-    canvas.show_places(places, fresh=True)
+    canvas.show_places(places)
     canvas.grab()
 
 

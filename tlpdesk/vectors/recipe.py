@@ -15,9 +15,8 @@ from tlpdesk.corpus.lexicon import Lexicon
 from tlpdesk.text.characters import HAN, fold
 from tlpdesk.text.matching import Matcher
 from tlpdesk.text.words import Cutter, Segmenter, plain_words
-from tlpdesk.vectors.replacements import Replacement, Rewriter
-
-__all__ = ["CODES", "SEARCH", "STATS", "STOP_WORDS", "Recipe", "Replacement", "Token", "Tokenizer"]
+from tlpdesk.vectors.replacements import Replacement as Replacement
+from tlpdesk.vectors.replacements import Rewriter
 
 
 class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -52,6 +51,7 @@ STATS = Recipe(aliases=False, punctuation="delete", digits="delete")
 CODES = Recipe(digits="codes", stop_words=STOP_WORDS)
 """For vectors and clustering."""
 SEARCH = replace(CODES, digits="keep", forms="stems")
+READY_MADE = {"plain": STATS, "codes": CODES, "stems": SEARCH}
 
 
 class Token(NamedTuple):

@@ -16,6 +16,7 @@ from tlpdesk.gui.explore.painting import Argb, Indices, Pixels, dots, inside, pl
 from tlpdesk.gui.theme import M, S
 
 NONE: Indices = np.zeros(0, np.intp)
+_NOWHERE: Pixels = np.zeros((0, 2), np.float32)
 _Key, _Modifier = Qt.Key, Qt.KeyboardModifier
 _PANS = {
     _Key.Key_Left: (-1, 0),
@@ -57,10 +58,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def __init__(self, name: str) -> None:
         super().__init__(background=None)
         self.setAccessibleName(name)
-        self.marks, self.title, self.note, self.lassoing = Marks(), "", "", False
-        self.places: Pixels = np.zeros((0, 2), np.float32)
+        self.marks, self.title, self.note, self._lassoing = Marks(), "", "", False
+        self.places = _NOWHERE
         self.labels: list[tuple[int, QRect]] = []
-        self.box = pg.ViewBox(lockAspect=True, enableMenu=False)
+        self.box = pg.ViewBox(enableMenu=False)
         self.setCentralItem(self.box)
         self._outline: list[QPoint] = []
         self._pressed: QPoint | None = None
@@ -71,15 +72,19 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.box.sigTransformChanged.connect(self.redraw)
         self.box.sigRangeChangedManually.connect(self._note_move)
-        self.box.sigResized.connect(self._follow)
 
-    def show_places(self, places: Pixels, *, fresh: bool) -> None:
-        """Places are within a unit square. A `fresh` picture is shown whole."""
+    def show_places(self, places: Pixels) -> None:
+        """The view follows them, until the user moves it."""
         self.places = np.asfortranarray(places)  # which NumPy moves several times as fast
-        if fresh:
-            self._sizes.clear()
-            self.fit()
         self._follow()
+
+    def clear(self) -> None:
+        self.places, self.labels, self.note, self._sizes = _NOWHERE, [], "", {}
+        self.fit()
+
+    def set_lassoing(self, lassoing: bool) -> None:
+        self._lassoing, shapes = lassoing, Qt.CursorShape
+        self.viewport().setCursor(shapes.CrossCursor if lassoing else shapes.ArrowCursor)
 
     def fit(self) -> None:
         self._moved = False
@@ -90,7 +95,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.box.scaleBy((factor, factor))
 
     def bring_into_view(self, at: int) -> None:
-        if at not in self._in_sight(self.pixels()) and np.isfinite(place := self.places[at]).all():
+        hidden = at < len(self.places) and at not in self._in_sight(self.pixels())
+        if hidden and np.isfinite(place := self.places[at]).all():
             centre = self.box.viewRect().center()
             self.box.translateBy((float(place[0]) - centre.x(), float(place[1]) - centre.y()))
 
@@ -105,7 +111,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if len(placed) and not self._moved:
             low, high = placed.min(axis=0) - 0.01, placed.max(axis=0) + 0.01
             across, up = np.column_stack((low, high)).tolist()
-            self.box.setRange(xRange=across, yRange=up, padding=0.07)
+            self.box.setRange(xRange=across, yRange=up, padding=0.09)
         self.redraw()
 
     def pixels(self) -> Pixels:
@@ -205,7 +211,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self._pressed = event.position().toPoint()
-            if self.lassoing or event.modifiers() & _Modifier.ShiftModifier:
+            if self._lassoing or event.modifiers() & _Modifier.ShiftModifier:
                 self._outline = [self._pressed]
                 return
         super().mousePressEvent(event)
@@ -238,8 +244,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = _Key(event.key())
         if key in _PANS:
-            self._moved, step = True, self.box.viewRect().height() / 8
-            self.box.translateBy([step * way for way in _PANS[key]])
+            self._moved, sight = True, np.ptp(self.box.viewRange(), axis=1)
+            self.box.translateBy((sight * _PANS[key] / 8).tolist())
         elif key in _ZOOMS:
             self.zoom(_ZOOMS[key])
         elif key in (_Key.Key_0, _Key.Key_Home):

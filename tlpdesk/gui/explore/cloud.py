@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from tlpdesk.gui import theme
 from tlpdesk.i18n import _
 
-_MOST, _SMALLEST, _LARGEST = 90, 11, 46
+_MOST, _SMALLEST, _LARGEST = 120, 11, 42
 # A spiral from the middle to the corners, in halves of the width and the height.
 _TURNS = np.sqrt(np.linspace(0, 1, 2500))
 _SPIRAL = 1.3 * _TURNS[:, None] * np.column_stack((np.cos(_TURNS * 190), np.sin(_TURNS * 190)))
