@@ -76,9 +76,9 @@ def _layout(line: str) -> tuple[str, int, int] | None:
         words = [at for at, cell in enumerate(cells) if cell and _number(cell) is None]
         scores = [at for at, cell in enumerate(cells) if _number(cell) is not None]
         # With spaces between them, only three cells tell a pair from a title with a year in it.
-        if words[1:2] and words[1] == words[0] + 1 and (delimiter != " " or len(words) == 2):
-            if after := [at for at in scores if at > words[1]]:
-                return delimiter, words[0], after[0]
+        is_pair = words[1:2] and words[1] == words[0] + 1 and (delimiter != " " or len(words) == 2)
+        if is_pair and (after := [at for at in scores if at > words[1]]):
+            return delimiter, words[0], after[0]
     return None
 
 

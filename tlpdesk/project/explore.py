@@ -12,7 +12,7 @@ from tlpdesk.corpus.passage import Passage
 from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
 from tlpdesk.project.change import Change
-from tlpdesk.project.explore_report import Comparison, compare
+from tlpdesk.project.explore_report import Comparison
 from tlpdesk.project.explore_study import File, Named, Study, as_spec
 from tlpdesk.project.gate import Gate
 from tlpdesk.store import rows
@@ -20,7 +20,7 @@ from tlpdesk.store.codec import to_json
 from tlpdesk.vectors.cache import Cache
 from tlpdesk.vectors.recipe import CODES, Recipe, Tokenizer
 from tlpdesk.vectors.results import Clustering, Probe
-from tlpdesk.vectors.spec import STARTERS, Spec
+from tlpdesk.vectors.spec import Spec
 from tlpdesk.vectors.texts import Piece, Texts
 
 if TYPE_CHECKING:
@@ -68,8 +68,7 @@ class Explore(Study):
         return self._save("recipe", recipe, _("Change the recipe"))
 
     def representations(self) -> list[Spec]:
-        """Those that stand side by side."""
-        return self._setting("representations", list[Spec], list(STARTERS))
+        return self._setting("representations", list[Spec], super().representations())
 
     def set_representations(self, specs: Iterable[Named]) -> Change:
         distinct = list(dict.fromkeys(map(as_spec, specs)))
@@ -130,22 +129,14 @@ class Explore(Study):
                 for term in self._project.terms
                 for other in (*term.aliases, *term.broader)
             }
+            facts = self._project.graph.facts(limit=None).facts
+            pairs |= {(fact.head.name, fact.tail.name) for fact in facts if not fact.negated}
             self._links = version, sorted(pairs)
         return self._links[1]
 
-    def compare(
-        self,
-        specs: Iterable[Named] | None = None,
-        column: str = "",
-        clusters: int | None = None,
-        pairs: File | None = None,
-    ) -> Comparison:
-        """Measure the saved representations, or these: cost, coverage and the saved probes, and
-        classification and clustering if given a `column`, and correlation if given `pairs`."""
-        chosen = self.representations() if specs is None else map(as_spec, specs)
-        return compare(
-            self, chosen, self.probes(), column, clusters, Path(pairs) if pairs else None
-        )
+    def given_ids(self) -> list[str | int]:
+        given = {str(record.id): record.id for record in self._project.records()}
+        return [given.get(id_, id_) for id_ in self.texts().document_ids]
 
     def write_report(
         self, path: File, comparison: Comparison, pictures: Mapping[str, bytes] | None = None

@@ -7,7 +7,7 @@ from functools import partial
 from html import escape
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tlpdesk.corpus.grid import Grid
 from tlpdesk.errors import UserError
@@ -16,19 +16,21 @@ from tlpdesk.formats.inputs import InputFile
 from tlpdesk.formats.pairs import read_pairs
 from tlpdesk.i18n import _
 from tlpdesk.models.report import _html_table
-from tlpdesk.project.explore_study import Study
+from tlpdesk.vectors.measures import MOST_CLASSES
 from tlpdesk.vectors.results import (
     Classification,
     Clustering,
     Correlation,
     Cost,
     Coverage,
-    Probe,
     Share,
     Verdict,
 )
 from tlpdesk.vectors.spec import Spec
 from tlpdesk.vectors.subjects import check_count
+
+if TYPE_CHECKING:
+    from tlpdesk.project.explore_study import Study
 
 _NONE = "–"
 _MISSING_SHOWN = 20
@@ -109,7 +111,7 @@ class Comparison:
         return (grid for grid in found if grid.rows)
 
     def write_html(
-        self, study: Study, path: Path, name: str, pictures: Mapping[str, bytes]
+        self, study: "Study", path: Path, name: str, pictures: Mapping[str, bytes]
     ) -> None:
         study.check_target(path, (own.spec for own in self.scores), self.pairs)
         title = _("Representations of {name}").format(name=name)
@@ -135,13 +137,12 @@ class Comparison:
 
 
 def compare(
-    study: Study,
+    study: "Study",
     specs: Iterable[Spec],
-    probes: Sequence[Probe] = (),
-    column: str = "",
-    clusters: int | None = None,
-    pairs: Path | None = None,
-    seed: int = 0,
+    column: str,
+    clusters: int | None,
+    pairs: Path | None,
+    seed: int,
 ) -> Comparison:
     """With a `column` and no number of `clusters`, there are as many as it has values. A fault of
     one representation becomes a note, so that it does not cost the others their results."""
@@ -149,7 +150,7 @@ def compare(
         read_pairs(InputFile(pairs))
     if column:
         values = len(set(study.texts().classes(column)) - {""})
-        clusters = clusters or (values if 1 < values <= 200 else None)
+        clusters = clusters or (values if 1 < values <= MOST_CLASSES else None)
     if clusters is not None:
         check_count(study.texts(), clusters)
     found = []
@@ -160,7 +161,7 @@ def compare(
         own.cost = attempt(study.build)
         if own.cost:
             own.coverage = attempt(study.coverage)
-            own.verdicts = attempt(study.check, probes) or ()
+            own.verdicts = attempt(study.check, study.probes()) or ()
             own.correlation = attempt(study.correlation, pairs) if pairs else None
             own.classification = attempt(study.classify, column) if column else None
             own.clustering = attempt(study.cluster, clusters, column, seed) if clusters else None

@@ -12,6 +12,7 @@ from tlpdesk.formats.pairs import read_pairs
 from tlpdesk.i18n import _
 from tlpdesk.progress import Progress, silent
 from tlpdesk.project.explore_encoders import Encoders
+from tlpdesk.project.explore_report import Comparison, compare
 from tlpdesk.vectors import measures, nearest, subjects
 from tlpdesk.vectors.cache import Cache
 from tlpdesk.vectors.files import write_vectors
@@ -31,8 +32,9 @@ from tlpdesk.vectors.results import (
     Verdict,
 )
 from tlpdesk.vectors.rows import dense, evenly
-from tlpdesk.vectors.spec import Spec, parse_spec
+from tlpdesk.vectors.spec import STARTERS, SUBJECTS, Spec, parse_spec
 from tlpdesk.vectors.texts import Texts
+from tlpdesk.vectors.training import is_enough
 from tlpdesk.vectors.words import Matrix, WordVectors, unit
 from tlpdesk.vectors.workshop import Workshop
 
@@ -73,6 +75,22 @@ class Study:
     def links(self) -> list[tuple[str, str]]:
         """The pairs of spellings that retrofitting pulls together."""
         return []
+
+    def representations(self) -> list[Spec]:
+        """Those that stand side by side."""
+        return list(STARTERS)
+
+    def probes(self) -> list[Probe]:
+        return []
+
+    def given_ids(self) -> list[str | int]:
+        """The documents' ids in order, each a number if it came in as one."""
+        raise NotImplementedError
+
+    def for_subjects(self) -> Spec:
+        """What to cluster by: LSA, or TF-IDF where the text is too small for that."""
+        texts = self.texts()
+        return SUBJECTS if is_enough(int(texts.uses.sum()), texts.shared_words) else Spec("tfidf")
 
     def _get(self, spec: Named) -> Representation:
         texts = self.texts()
@@ -136,6 +154,19 @@ class Study:
         if column:
             self.texts().column(column)
         return subjects.cluster(self._get(spec), as_spec(spec), count, column, seed)
+
+    def compare(
+        self,
+        specs: Iterable[Named] | None = None,
+        column: str = "",
+        clusters: int | None = None,
+        pairs: File | None = None,
+        seed: int = 0,
+    ) -> Comparison:
+        """Measure the saved representations, or these: cost, coverage and the saved probes, and
+        classification and clustering if given a `column`, and correlation if given `pairs`."""
+        chosen = self.representations() if specs is None else map(as_spec, specs)
+        return compare(self, chosen, column, clusters, Path(pairs) if pairs else None, seed)
 
     def find_documents(
         self, spec: Named, words: Mapping[str, float] | str, count: int = 20

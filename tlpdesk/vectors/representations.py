@@ -18,6 +18,9 @@ from tlpdesk.vectors.words import Matrix, WordVectors, unit
 
 # So many words on either side stand for a word's sense where its own vector never varies.
 _CONTEXT_WORDS = 5
+# A long vector marks a telling word, or just a rare one. Halfway between keeping the lengths and
+# levelling them clustered best, on one half each of 2,000 abstracts and 22,399 titles.
+_LENGTH_POWER = 0.5
 
 
 class NotOffered(UserError):
@@ -141,7 +144,7 @@ class Counts(Representation):
 
 
 class Table(Representation):
-    """A text is the weighted average of its words' vectors."""
+    """A text is the weighted average of its words' vectors, less what all texts share."""
 
     def __init__(self, texts: Texts, title: str, vectors: WordVectors, cost: Cost) -> None:
         super().__init__(texts, title)
@@ -165,19 +168,26 @@ class Table(Representation):
         return [word in self.vectors.index and word not in self.vectors.guessed for word in words]
 
     @cached_property
+    def _common(self) -> Matrix:
+        """The direction that all the corpus's words share, which tells no text from another."""
+        return unit(self.texts.uses.astype(np.float32) @ unit(self.words(self.texts.words)))
+
+    def _averages(self, bags: Bags, weighting: Weighting) -> Matrix:
+        rows = self.words(bags.words)
+        rows -= np.outer(rows @ self._common, self._common)
+        rows /= np.maximum(lengths(rows), 1e-9)[:, None] ** _LENGTH_POWER
+        return unit(self.texts.weights(bags, weighting) @ rows)
+
+    @cached_property
     def _centre(self) -> Matrix:
-        """What all the corpus's words have in common, which tells no text from another."""
-        rows = unit(self.words(self.texts.words))
-        weights = self.texts.uses * self.texts.idf(self.texts.words) * rows.any(axis=1)
-        return np.asarray(weights @ rows / max(weights.sum(), 1e-9), np.float32)
+        averages = self._averages(self.texts.passages, "tfidf")
+        return np.asarray(averages.sum(axis=0) / (averages.any(axis=1).sum() + 1), np.float32)
 
     def embed(self, bags: Bags, weighting: Weighting) -> Rows:
-        rows, weights = self.words(bags.words), self.texts.weights(bags, weighting)
         if weighting == "counts":
-            return weights @ rows
-        known = rows.any(axis=1).astype(np.float32)
-        total = np.maximum(weights @ known, 1e-9)[:, None]
-        return weights @ ((unit(rows) - self._centre) * known[:, None]) / total
+            return bags.counts @ self.words(bags.words)
+        averages = self._averages(bags, weighting)
+        return (averages - self._centre) * averages.any(axis=1, keepdims=True)
 
     def context_scores(self, vector: Matrix) -> Matrix:
         if self.vectors.context is None:

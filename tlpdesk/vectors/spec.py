@@ -1,5 +1,7 @@
 """Names a representation, as a small value that can be saved, compared and typed in a command."""
 
+import os
+import re
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Literal, cast
@@ -29,6 +31,7 @@ TRAINED: tuple[Kind, ...] = ("skipgram", "cbow", "fasttext")
 """The kinds that use all of `Settings`. LSA uses `dimensions`, `min_count` and `seed`."""
 OWN: tuple[Kind, ...] = ("bag", "tfidf", "lsa", *TRAINED)
 """The kinds that need nothing but the text."""
+_FILE_SUFFIXES = (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz", ".zip")
 LIMITS = {"dimensions": 1000, "window": 100, "negatives": 100, "epochs": 1000, "min_count": 10**6}
 
 
@@ -92,9 +95,9 @@ class Spec(Struct, frozen=True, omit_defaults=True):
             yield from part.walk()
 
 
-STARTERS = (Spec("tfidf"), Spec("skipgram"))
+STARTERS = (Spec("tfidf"), Spec("lsa"), Spec("skipgram"))
 """What a project compares until it has a list of its own."""
-SUBJECTS = Spec("skipgram")
+SUBJECTS = Spec("lsa")
 """What documents are clustered by, unless another is chosen."""
 
 
@@ -105,20 +108,24 @@ def parse_spec(text: str, settings: Settings | None = None) -> Spec:
     if text.lower() in OWN:
         kind = cast(Kind, text.lower())
         return Spec(kind, settings=settings if settings and kind in OWN[2:] else Settings())
-    path = Path(text).expanduser()
-    if text and path.exists():
-        return Spec("file" if path.is_file() else "encoder", str(path.absolute()))
-    if "+" in text:
-        return Spec("concat", parts=tuple(parse_spec(part, settings) for part in text.split("+")))
     prefix, _colon, rest = text.partition(":")
-    if prefix == "retrofit":
-        return Spec("retrofit", parts=(parse_spec(rest or "skipgram", settings),))
-    if prefix == "encoder":
-        return Spec("encoder", rest)
-    is_file = path.suffix.lower() in (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz", ".zip")
-    if is_file or "/" in text:
-        return Spec("file" if is_file else "encoder", text)
-    raise _unknown(text)
+    if not os.path.exists(text):  # noqa: PTH110, since Path.exists raises for a name too long
+        if "+" in text:
+            parts = tuple(parse_spec(part, settings) for part in text.split("+"))
+            return Spec("concat", parts=parts)
+        if prefix == "retrofit":
+            return Spec("retrofit", parts=(parse_spec(rest or "skipgram", settings),))
+        if not re.search(r"[/\\.]|bert", text.lower()):
+            raise _unknown(text)
+    return pretrained_spec(text)
+
+
+def pretrained_spec(source: str) -> Spec:
+    """A file of vectors, or else a model's folder or name."""
+    path = os.path.expanduser(source)  # noqa: PTH111
+    if os.path.exists(path):  # noqa: PTH110
+        return Spec("encoder" if Path(path).is_dir() else "file", str(Path(path).absolute()))
+    return Spec("file" if Path(source).suffix.lower() in _FILE_SUFFIXES else "encoder", source)
 
 
 def _unknown(name: str) -> UserError:

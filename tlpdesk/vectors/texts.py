@@ -61,6 +61,13 @@ class Bags:
         counts.sum_duplicates()
         return counts
 
+    @cached_property
+    def damped(self) -> Any:
+        """The counts, where each further use of a word adds less."""
+        damped = self.counts.copy()
+        damped.data = 1 + np.log(damped.data)
+        return damped
+
     def tokens(self) -> list[list[str]]:
         flat = [self.words[id_] for id_ in self.ids.tolist()]
         return [flat[start:end] for start, end in pairwise(self.starts.tolist())]
@@ -136,6 +143,11 @@ class Texts:
     def uses_of(self, word: str) -> int:
         return int(self.uses[self.index[word]]) if word in self.index else 0
 
+    @cached_property
+    def shared_words(self) -> int:
+        """How many words are in more than one passage."""
+        return int((np.bincount(self.passages.counts.indices) > 1).sum())
+
     def commonest(self, most: int | None = None) -> list[str]:
         return [self.words[number] for number in np.argsort(-self.uses, kind="stable")[:most]]
 
@@ -161,9 +173,7 @@ class Texts:
             return self.keywords
         if weighting == "rank":
             return keyword_ranks(bags.ids, bags.starts, self.idf(bags.words))
-        weights = bags.counts.copy()
-        weights.data = (1 + np.log(weights.data)) * self.idf(bags.words)[weights.indices]
-        return weights
+        return bags.damped @ sparse.diags(self.idf(bags.words))
 
     def rows_with(self, word: str) -> list[int]:
         """The rows of the passages that use the word."""

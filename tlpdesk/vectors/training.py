@@ -34,8 +34,12 @@ def fitted(settings: Settings, words: int, texts: int) -> Settings:
     )
 
 
+def is_enough(words: int, vocabulary: int) -> bool:
+    return words >= MIN_WORDS and vocabulary >= MIN_VOCABULARY
+
+
 def require_enough(words: int, vocabulary: int) -> None:
-    if words < MIN_WORDS or vocabulary < MIN_VOCABULARY:
+    if not is_enough(words, vocabulary):
         raise UserError(
             _(
                 "The text is too small to train vectors on: it has {words} words, of which "

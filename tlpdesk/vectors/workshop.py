@@ -15,7 +15,7 @@ from tlpdesk.text.characters import fold
 from tlpdesk.vectors.cache import Cache
 from tlpdesk.vectors.encoded import Encoded, Encoder
 from tlpdesk.vectors.filed import Filed, read_for
-from tlpdesk.vectors.lsa import lsa_vectors
+from tlpdesk.vectors.lsa import lsa_settings, lsa_vectors
 from tlpdesk.vectors.representations import Concatenation, Counts, Representation, Table
 from tlpdesk.vectors.retrofit import retrofit
 from tlpdesk.vectors.spec import Spec
@@ -87,9 +87,10 @@ class Workshop:
 
     def _trained(self, spec: Spec) -> Table:
         texts = self.texts
-        settings = fitted(spec.settings, int(texts.uses.sum()), len(texts.passages))
         if spec.kind == "lsa":
-            settings = replace(settings, window=None, negatives=None, epochs=None)
+            settings = lsa_settings(spec.settings, len(texts.passages))
+        else:
+            settings = fitted(spec.settings, int(texts.uses.sum()), len(texts.passages))
 
         def train() -> WordVectors:
             if spec.kind == "lsa":
