@@ -1,0 +1,111 @@
+"""The counts that ranking needs, of the passages that are in sight."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tlpdesk.search.index import CHARACTER, Index
+from tlpdesk.search.request import Mask, Numbers, Scores, Words
+from tlpdesk.search.texts import Texts
+from tlpdesk.text.characters import fold
+
+# What a Han character counts for beside a word. Tuned on Chinese abstracts.
+CHARACTER_WEIGHT = 0.5
+_PASSAGES_TO_SPELL_FROM = 9
+_CHARACTERS_TO_SPELL_FROM = 20_000
+
+
+class Postings(NamedTuple):
+    """The rows that hold something, and how often each does."""
+
+    rows: Numbers
+    counts: Scores
+
+    @classmethod
+    def of(cls, occurrences: Numbers) -> "Postings":
+        rows, counts = np.unique(occurrences, return_counts=True)
+        return cls(rows, counts.astype(np.float32))
+
+
+class Collection:
+    def __init__(self, texts: Texts, index: Index, live: Mask) -> None:
+        self.texts, self.index, self.live = texts, index, live
+        self.sequences = values, offsets = index.sequences()
+        size = len(index.words)
+        weights = np.repeat(live, self.sequences.lengths).astype(np.float32)
+        counts = csr_array((weights, values.copy(), offsets.copy()), (len(live), size))
+        counts.sum_duplicates()
+        counts.eliminate_zeros()
+        self.is_character = np.zeros(size, np.bool_)
+        if index.spelt:
+            words, characters = np.array(index.spelt, np.int32).reshape(-1, 2).T
+            spelling = csr_array(
+                (np.ones(len(words), np.float32), (words, characters)), (size,) * 2
+            )
+            counts += counts @ spelling
+            self.is_character[characters] = True
+        self._by_row, self._by_word = counts, counts.tocsc()
+        self.lengths = (self.sequences.lengths * live).astype(np.float32)
+        self.passages, self.total = int(live.sum()), max(float(self.lengths.sum()), 1.0)
+        self.spread: Numbers = np.diff(self._by_word.indptr)
+        # A word that only one passage holds makes it like no other.
+        salience = self.idf(self.spread) * (self.spread > 1)
+        self.salience = np.where(self.is_character, CHARACTER_WEIGHT * salience, salience)
+        self._spellings: dict[str, str] = {}
+
+    def idf(self, spread: Numbers | int) -> Scores:
+        """For what this many passages hold."""
+        rest = np.maximum(self.passages - spread, 0)
+        return np.asarray(np.log1p((rest + 0.5) / (spread + 0.5)), np.float32)
+
+    def postings(self, words: Words) -> Postings:
+        """Of one word, or of several in a row."""
+        numbers = [self.index.numbers.get(word, -1) for word in words]
+        if -1 in numbers:
+            return Postings.of(np.zeros(0, np.int64))
+        rarest = min(numbers, key=self.spread.__getitem__)
+        own = slice(*self._by_word.indptr[rarest : rarest + 2])
+        rows = self._by_word.indices[own]
+        if len(words) == 1:
+            return Postings(rows, self._by_word.data[own])
+        read = self.sequences.take(rows)
+        owners = read.owners()
+        at = np.flatnonzero(read.values[: max(0, len(owners) - len(words) + 1)] == numbers[0])
+        for offset, number in enumerate(numbers[1:], 1):
+            at = at[(read.values[at + offset] == number) & (owners[at + offset] == owners[at])]
+        return Postings.of(rows[owners[at]])
+
+    def containing(self, text: str) -> Postings:
+        """Of a string, also inside words."""
+        rows = self.texts.rows_at(self.texts.find(text))
+        return Postings.of(rows[self.live[rows]])
+
+    def profiles(self, rows: Numbers) -> csr_array:
+        """These passages' TF-IDF vectors, of length one."""
+        found = self._by_row[rows]
+        found.data = np.log1p(found.data) * self.salience[found.indices]
+        found.eliminate_zeros()
+        found.data /= np.repeat(np.sqrt(found.power(2).sum(axis=1)), np.diff(found.indptr))
+        return found
+
+    def sample(self, words: int) -> Numbers:
+        """Rows from all over the collection, with about this many words between them."""
+        rows = np.flatnonzero(self.lengths)
+        wanted = min(len(rows), max(1, int(len(rows) * words / self.total)))
+        return np.sort(np.random.default_rng(0).choice(rows, wanted, replace=False))
+
+    def spelling(self, word: str) -> str:
+        """A stem is for matching. People are shown the shortest of the words behind it."""
+        if word not in self._spellings:
+            forms = []
+            if word.isascii() and word.isalpha():
+                for row in self.postings((word,)).rows[:_PASSAGES_TO_SPELL_FROM]:
+                    # A stem may end otherwise than its word, but starts the same.
+                    chunks = fold(self.texts.strings[row][:_CHARACTERS_TO_SPELL_FROM]).split()
+                    text = " ".join({chunk for chunk in chunks if word[:-2] in chunk})
+                    tokens = self.index.analyser.tokens(text)
+                    forms += (text[start:end] for stem, start, end in tokens if stem == word)
+            shortest = min(forms, key=lambda form: (len(form), form), default=word)
+            self._spellings[word] = shortest.removeprefix(CHARACTER)
+        return self._spellings[word]

@@ -1,0 +1,186 @@
+"""Ranked search: scores the passages by the query's clues, then reorders the best by likeness."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tlpdesk.i18n import _
+from tlpdesk.progress import Progress, silent
+from tlpdesk.search import expansion
+from tlpdesk.search.collection import CHARACTER_WEIGHT, Collection, Postings
+from tlpdesk.search.index import CHARACTER
+from tlpdesk.search.knowledge import Knowledge
+from tlpdesk.search.request import SHORT_QUERY, Clue, Hits, Mask, Numbers, Request, Scores
+from tlpdesk.search.scoring import gains
+from tlpdesk.text.characters import HAN, fold
+from tlpdesk.vectors.words import unit
+
+# Tuned on Cranfield's odd queries, whole and with documents cut to their titles, on Chinese
+# abstracts and on work orders. Only settings that held on all of them were taken.
+_TRUSTED, _TRUST_POWER = 10, 4
+_TOPIC_WEIGHT = 0.4
+_COMPARED, _NEAREST, _SIMILAR_WEIGHT, _OWN_VOICE = 200, 10, 0.7, 0.1
+# Passages that hold no word of the query are listed only among this many of the best.
+DEPTH = 1000
+# Above any score, so that a passage that holds the query comes before all that do not.
+_TIER = 10
+
+
+def _best(scores: Scores, count: int) -> Numbers:
+    """The rows with the highest scores above zero, in order. The earlier row wins a tie."""
+    rows = np.flatnonzero(scores > 0)
+    if len(rows) > count:
+        rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
+    return rows[np.argsort(-scores[rows], kind="stable")[:count]]
+
+
+class _Scores:
+    """One search's score for every row. `direct` marks the rows that are listed however low."""
+
+    def __init__(self, collection: Collection, request: Request, allowed: Mask) -> None:
+        self.collection, self.model, self.allowed = collection, request.model, allowed
+        self.values = np.zeros(len(allowed), np.float32)
+        self.direct = np.zeros(len(allowed), np.bool_)
+        self._postings: dict[Clue, Postings] = {}
+
+    def postings(self, clue: Clue) -> Postings:
+        if clue not in self._postings:
+            self._postings[clue] = (
+                self.collection.containing(clue.text)
+                if clue.origin == clue.words
+                else self.collection.postings(clue.words)
+            )
+        return self._postings[clue]
+
+    def add(self, clues: Sequence[Clue], *, direct: bool) -> None:
+        for clue in clues:
+            found = self.postings(clue)
+            # A rare spelling of a common thing tells no more than the thing does.
+            alike = [found, self.collection.postings(clue.origin)] if clue.origin else [found]
+            spread = sum(len(each.rows) for each in alike)
+            occurrences = sum(float(each.counts.sum()) for each in alike)
+            worth = gains(self.model, self.collection, found, spread, occurrences)
+            self.values[found.rows] += clue.weight * worth
+            if direct:
+                self.direct[found.rows] = True
+
+    def scaled(self) -> Scores:
+        """From 0 to 1."""
+        values = self.values * self.allowed
+        return values / (values.max(initial=0) or np.float32(1))
+
+    def tiers(self, text: str, own: Sequence[Clue], aliases: Sequence[Clue]) -> Numbers:
+        """3 where a passage holds the query as typed, 2 where it holds each word of a short one,
+        and 1 where it does so by an alias."""
+        tiers = np.zeros(len(self.allowed), np.int8)
+        if 0 < len(own) <= SHORT_QUERY:
+            plain, any_way = np.zeros_like(tiers), np.zeros_like(tiers)
+            for clue in own:
+                held = np.zeros(len(tiers), np.bool_)
+                is_han = HAN.search(clue.text)
+                found = self.collection.containing(clue.text) if is_han else self.postings(clue)
+                held[found.rows] = True
+                plain += held
+                for alias in aliases:
+                    if clue.words[0] in alias.origin:
+                        held[self.postings(alias).rows] = True
+                any_way += held
+            tiers += plain == len(own)
+            tiers += any_way == len(own)
+        texts = self.collection.texts
+        tiers[texts.rows_at(texts.find_phrase(text)[0])] = 3
+        return tiers * self.allowed
+
+
+def _characters(own: Sequence[Clue]) -> list[Clue]:
+    """They find a Chinese word where the passage was cut differently, or says it in part."""
+    counts = Counter(character for clue in own for character in HAN.findall(clue.text))
+    return [
+        Clue(character, (CHARACTER + character,), CHARACTER_WEIGHT * count**0.5, "query")
+        for character, count in counts.items()
+    ]
+
+
+def _on_topic(
+    knowledge: Knowledge, own: Sequence[Clue], rows: Numbers, best: Numbers, trust: Scores
+) -> Scores:
+    """How close the rows are to a point between the query and the best passages."""
+    collection, topics = knowledge.collection, knowledge.topics()
+    known = collection.index.numbers
+    weights = {known[clue.words[0]]: clue.weight for clue in own if clue.words[0] in known}
+    numbers = np.array(list(weights), np.int32)
+    values = collection.idf(collection.spread[numbers]) * list(weights.values())
+    query = csr_array((values, numbers, [0, len(numbers)]), (1, len(collection.spread)))
+    centre = topics.place(query)[0] + unit(trust @ topics.place(collection.profiles(best)))
+    return np.maximum(topics.place(collection.profiles(rows)) @ unit(centre), 0)
+
+
+def _by_company(collection: Collection, rows: Numbers, scores: Scores) -> Scores:
+    """The mean score of the rows most like each, above the lowest. A row has a small voice of its
+    own, so that one which is like no other loses nothing."""
+    profiles = collection.profiles(rows)
+    likeness = (profiles @ profiles.T).toarray()
+    np.fill_diagonal(likeness, 0)
+    nearest = np.argsort(-likeness, axis=1, kind="stable")[:, :_NEAREST]
+    voices = np.take_along_axis(likeness, nearest, axis=1) ** 2
+    above = scores - scores.min()
+    heard = (voices * above[nearest]).sum(axis=1) + _OWN_VOICE * above
+    return np.asarray(heard / (voices.sum(axis=1) + _OWN_VOICE))
+
+
+def rank(
+    knowledge: Knowledge, request: Request, allowed: Mask, progress: Progress = silent
+) -> Hits:
+    collection, sources = knowledge.collection, request.expand
+    unwanted = set(map(fold, request.without))
+
+    def wanted(clues: Sequence[Clue]) -> list[Clue]:
+        return [clue for clue in clues if fold(clue.text) not in unwanted]
+
+    typed = expansion.query_clues(collection, request.text)
+    own = wanted(typed)
+    dropped = {clue.words[0] for clue in typed if clue not in own}
+    query = tuple(word for word in collection.index.analyser(request.text) if word not in dropped)
+    aliases = wanted(knowledge.thesaurus().aliases(collection, query) * ("aliases" in sources))
+    added, notice = list(aliases), ""
+    if "hierarchy" in sources and (kin := knowledge.thesaurus().relatives(collection, query)):
+        added += wanted(expansion.closest(kin, query, knowledge.vectors(progress)))
+    if "vectors" in sources:
+        if vectors := knowledge.vectors(progress):
+            added += wanted(expansion.neighbours(collection, own, vectors, request.threshold))
+        else:
+            notice = _("There is too little text to train word vectors on.")
+    scores, characters = _Scores(collection, request, allowed), _characters(own)
+    scores.add([*own, *added], direct=True)
+    scores.add(characters, direct=False)
+    tiers = scores.tiers(request.text, own, aliases) * np.float32(_TIER)
+
+    first = scores.scaled()
+    best = _best(first + tiers, _TRUSTED)
+    trust = first[best] ** _TRUST_POWER
+    if "feedback" in sources:
+        total = sum(clue.weight for clue in own)
+        learnt = wanted(expansion.feedback(collection, best, trust, total))
+        scores.add(learnt, direct=False)
+        added += learnt
+    final = scores.scaled()
+    pool = _best(final + tiers, DEPTH)
+    if "topics" in sources and len(pool):
+        nearness = _on_topic(knowledge, [*own, *characters], pool, best, trust)
+        final[pool] += _TOPIC_WEIGHT * nearness
+    if "similar" in sources and len(pool):
+        rows = pool[np.argsort(-(final[pool] + tiers[pool]), kind="stable")[:_COMPARED]]
+        final[rows] += _SIMILAR_WEIGHT * _by_company(collection, rows, final[rows])
+
+    listed = (scores.direct & allowed) | (tiers > 0)
+    listed[pool] = True
+    final = (final + tiers) * listed
+    rows = _best(final, len(final))
+    clues = {clue.words: clue for clue in reversed([*own, *added])}
+    shown = tuple(clue for clue in (*own, *added) if clues[clue.words] is clue)
+    holding = int(np.count_nonzero(tiers))
+    return Hits(
+        rows.astype(np.int32), scores=final[rows], holding=holding, clues=shown, notice=notice
+    )

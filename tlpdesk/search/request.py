@@ -1,0 +1,136 @@
+"""What a search asks for, and what it finds."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tlpdesk.corpus.annotation import State
+from tlpdesk.errors import UserError
+from tlpdesk.i18n import _
+
+Numbers = NDArray[np.integer[Any]]
+Scores = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+Words = tuple[str, ...]
+
+Mode = Literal["ranked", "exact", "phrase", "regex"]
+Model = Literal["bm25", "lm"]
+Order = Literal["document", "left", "match", "right"]
+
+MODELS = {"bm25": _("BM25"), "lm": _("Language model")}
+# Each source of expansion, with its title and what it does.
+SOURCES = {
+    "aliases": (_("Aliases"), _("The other spellings of the project's terms.")),
+    "hierarchy": (_("Hierarchy"), _("The most similar of a term's narrower and broader terms.")),
+    "vectors": (_("Word vectors"), _("Words that are used in the same way as the query's.")),
+    "feedback": (_("Top results"), _("The most telling words of the best passages.")),
+    "topics": (_("Topics"), _("Passages on the query's topic rise, whatever their words.")),
+    "similar": (_("Similar passages"), _("Passages that resemble other good ones rise.")),
+}
+# Those that raised PRES without lowering MAP: see docs/search.md.
+DEFAULT_SOURCES = ("aliases", "feedback", "topics", "similar")
+LONGEST_QUERY = 20_000
+# A query of up to this many words is what an engineer types to look something up.
+SHORT_QUERY = 3
+THRESHOLD = 0.72
+
+
+@dataclass(frozen=True)
+class Request:
+    """`model`, `expand`, `without` and `threshold` are for ranked search, and `order` for the
+    other modes. `without` holds the texts of clues to leave out, and `threshold` is the least
+    cosine of a word that the vectors add."""
+
+    text: str
+    mode: Mode = "ranked"
+    model: Model = "bm25"
+    expand: tuple[str, ...] = DEFAULT_SOURCES
+    without: tuple[str, ...] = ()
+    threshold: float = THRESHOLD
+    order: Order = "document"
+    descending: bool = False
+
+    def check(self) -> None:
+        if not self.text.strip():
+            raise UserError(_("The query is empty. Type something to look for."))
+        if len(self.text) > LONGEST_QUERY:
+            raise UserError(
+                _("The query has {n:,} characters. Shorten it to {most:,}.").format(
+                    n=len(self.text), most=LONGEST_QUERY
+                )
+            )
+        if not 0 < self.threshold <= 1:
+            raise UserError(
+                _("The threshold is {value}. Choose one above 0 and up to 1.").format(
+                    value=self.threshold
+                )
+            )
+        for value, known in (
+            (self.mode, get_args(Mode)),
+            (self.model, tuple(MODELS)),
+            (self.order, get_args(Order)),
+            *((source, tuple(SOURCES)) for source in self.expand),
+        ):
+            if value not in known:
+                raise UserError(
+                    _("“{value}” is unknown here. Choose from: {names}.").format(
+                        value=value, names=", ".join(known)
+                    )
+                )
+
+
+@dataclass(frozen=True)
+class Filter:
+    """With an `annotator`, the label and the state are those of that person's work. Each of `meta`
+    is a column and the value it must have, which may start with <, <=, >, >=, != or ~ (holds)."""
+
+    label: str = ""
+    state: State | None = None
+    annotator: str = ""
+    meta: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Clue:
+    """A word or phrase that a ranked search looks for. `words` are as the index holds them, and
+    `source` is "query" or one of SOURCES. `origin` is the query's words that it stands in for."""
+
+    text: str
+    words: Words
+    weight: float
+    source: str
+    origin: Words = ()
+
+
+def _none() -> Numbers:
+    return np.zeros(0, np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """`passages` are ids. A concordance has one for each match, with its `starts` and `ends`.
+
+    A ranking has each once, best first, with its `scores`. The first `holding` hold the query, and
+    the others are related to it.
+    """
+
+    passages: Numbers = field(default_factory=_none)
+    starts: Numbers = field(default_factory=_none)
+    ends: Numbers = field(default_factory=_none)
+    scores: Scores = field(default_factory=lambda: np.zeros(0, np.float32))
+    holding: int = 0
+    clues: tuple[Clue, ...] = ()
+    notice: str = ""
+
+    def __len__(self) -> int:
+        return len(self.passages)
+
+    @property
+    def is_concordance(self) -> bool:
+        return len(self.starts) > 0
+
+    def ids(self) -> list[int]:
+        """Each passage once, in the order of the hits."""
+        return list(dict.fromkeys(self.passages.tolist()))

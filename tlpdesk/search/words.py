@@ -1,0 +1,58 @@
+"""The words that search knows a text by, and where in a passage a search's clues lie."""
+
+from collections.abc import Iterable, Iterator
+
+import regex
+from msgspec.structs import replace
+
+from tlpdesk.corpus.annotation import Range
+from tlpdesk.search.request import Clue, Words
+from tlpdesk.search.texts import Texts
+from tlpdesk.text.characters import HAN, fold
+from tlpdesk.text.words import Cutter
+from tlpdesk.vectors.recipe import SEARCH, Token, Tokenizer
+
+# Aliases are added to the query instead, so that they can be removed and the index stays valid.
+RECIPE = replace(SEARCH, aliases=False)
+_CHUNK = regex.compile(r"[^\s\x1c-\x1f]+")
+
+
+class Analyser:
+    """No word holds white space, and only Chinese is cut on the project's terms. So each chunk of
+    text can be remembered, and a new term changes only the Chinese passages that hold it."""
+
+    def __init__(self, cutter: Cutter) -> None:
+        self._tokenizer = Tokenizer(RECIPE, cutter)
+
+    def __call__(self, text: str) -> Words:
+        return tuple(word for chunk in text.split() for word in self.of_chunk(chunk))
+
+    def of_chunk(self, chunk: str) -> list[str]:
+        return [chunk] if chunk.isascii() and chunk.isdigit() else self._tokenizer(chunk)
+
+    def tokens(self, text: str) -> Iterator[Token]:
+        for chunk in _CHUNK.finditer(text):
+            for word, start, end in self._tokenizer.spans(chunk[0]):
+                yield Token(word, chunk.start() + start, chunk.start() + end)
+
+    def marks(self, text: str, query: str, clues: Iterable[Clue]) -> dict[Range, bool]:
+        """What to highlight, in order, and whether each is the query's own rather than added."""
+        tokens, texts = list(self.tokens(text)), Texts([text])
+        words = [token.text for token in tokens]
+        found = [(a - 1, b - 1, True) for a, b in zip(*texts.find_phrase(query), strict=True)]
+        for clue in clues:
+            size, own = len(clue.words), clue.source == "query"
+            found += (
+                (tokens[at].start, tokens[at + size - 1].end, own)
+                for at, word in enumerate(words)
+                if word == clue.words[0] and tuple(words[at : at + size]) == clue.words
+            )
+            if own and (HAN.search(clue.text) or clue.origin):
+                found += ((a - 1, a - 1 + len(clue.text), own) for a in texts.find(fold(clue.text)))
+        marks: dict[Range, bool] = {}
+        reached = 0
+        for start, end, own in sorted(found, key=lambda mark: (mark[0], not mark[2], -mark[1])):
+            if end > reached:
+                marks[int(max(start, reached)), int(end)] = own
+                reached = end
+        return marks
