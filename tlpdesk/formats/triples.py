@@ -188,14 +188,16 @@ def _write_turtle(edges: Iterable[Edge], out: BinaryIO) -> None:
 
 
 def _write_neo4j(edges: Iterable[Edge], nodes: BinaryIO, links: BinaryIO) -> None:
-    """For `neo4j-admin database import`, which by default takes no line break in a cell."""
+    """For `neo4j-admin database import`, which by default takes no line break in a cell. A
+    negated fact has a type of its own, so that a query for the plain one does not find it."""
     kinds = ("negated:boolean", "confirmed:boolean", "count:int", "confidence:float")
     named: dict[int, Sequence[object]] = {}
     rows: list[Sequence[object]] = [(":START_ID", ":END_ID", ":TYPE", *kinds, *_FIELDS[9:])]
     for edge in edges:
         for id_, name, label in _ends(edge):
             named[id_] = id_, name, label.replace(";", ",") or "Node"
-        rows.append((*edge[:2], edge[2].relation, *(getattr(edge[2], f) for f in _FIELDS[5:])))
+        kind = "NOT " * edge[2].negated + edge[2].relation
+        rows.append((*edge[:2], kind, *(getattr(edge[2], f) for f in _FIELDS[5:])))
     for out, own in ((nodes, [("id:ID", "name", ":LABEL"), *named.values()]), (links, rows)):
         text = io.StringIO()
         csv.writer(text).writerows([" ".join(_cell(cell).split()) for cell in row] for row in own)

@@ -1,84 +1,22 @@
 """Answers a question from the nodes, relation types and labels that were found in it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from tlpdesk.graph import vocabulary
+from tlpdesk.graph.found import Found, about, linking
 from tlpdesk.graph.network import Network, in_turns
 from tlpdesk.graph.nodes import Ids, Mask
-from tlpdesk.graph.paths import LONGEST, paths
 from tlpdesk.graph.reading import Piece, Reader, leaves
-from tlpdesk.graph.values import Answer
 from tlpdesk.graph.vocabulary import Role
 from tlpdesk.i18n import _
 
 LONGEST_QUESTION = 200
 _HIERARCHY = frozenset({"part", "kind"})
-_PATHS = 4
+# The share of a relation's heads that makes a label a usual one there, and not a model's slip.
+_USUAL = 0.2
 _NEAR = 6
-_NOTHING = np.empty(0, np.int64)
-
-
-@dataclass
-class Found:
-    """`links` gives, for a node that was reached from a subject, the fact that led to it."""
-
-    facts: Ids = field(default_factory=lambda: _NOTHING)
-    subjects: Sequence[int] = ()
-    links: dict[int, int] = field(default_factory=dict)
-    reading: list[tuple[str, str]] = field(default_factory=list)
-    answered: bool = True
-    message: str = ""
-    near: Sequence[int] = ()
-
-    def first(self, network: Network, limit: int | None) -> list[int]:
-        """The first facts, each after those that link it to a subject."""
-        listed: dict[int, None] = {}
-
-        def add(fact: int) -> None:
-            for end in (int(network.head[fact]), int(network.tail[fact])):
-                if (link := self.links.get(end, fact)) != fact and link not in listed:
-                    listed[link] = None
-                    add(link)
-            listed[fact] = None
-
-        for fact in self.facts[:limit].tolist():
-            if limit is None or len(listed) < limit:
-                add(fact)
-        return list(listed)
-
-    def answer(self, network: Network, listed: list[int]) -> Answer:
-        return Answer(
-            tuple(map(network.fact, listed)),
-            len(listed) + int(np.count_nonzero(~np.isin(self.facts, listed))),
-            tuple(map(network.node, self.subjects)),
-            tuple(self.reading),
-            self.answered,
-            self.message,
-            tuple(map(network.node, self.near)),
-        )
-
-
-def about(network: Network, nodes: Sequence[int]) -> Found:
-    found = Found(network.around(nodes), nodes)
-    if not len(found.facts):
-        found.answered = False
-        found.message = _("“{name}” is in the text, but in no fact.").format(
-            name=network.nodes.name(nodes[0])
-        )
-    return found
-
-
-def linking(network: Network, start: int, end: int) -> Found:
-    chains = paths(network, start, end, _PATHS)
-    facts = np.array(list(dict.fromkeys(fact for chain in chains for fact in chain)), np.int64)
-    words = _("The shortest paths between them. Steps in each: {n}.")
-    if not chains:
-        words = _("No path of up to {n} facts links them.")
-    steps = len(chains[0]) if chains else LONGEST
-    return Found(facts, (start, end), answered=bool(chains), message=words.format(n=steps))
 
 
 class Question:
@@ -115,7 +53,7 @@ class Question:
         if unknown:
             words = _("The graph does not know “{words}”.").format(words="”, “".join(unknown))
             found.message = f"{words} {found.message}".strip()
-            found.answered &= bool(asks) or len(names) > 1
+            found.answered = False
         sought = [self._words(piece) for piece in names[:1]] + unknown[:1]
         near = (node for words in sought for node in network.search(words, 2 * _NEAR))
         found.near = [n for n in dict.fromkeys(near) if n not in found.subjects][:_NEAR]
@@ -148,6 +86,14 @@ class Question:
         """Mere keywords have no subject."""
         return len(self._pieces) > 2 or ask.end < len(self._text) or " " in self._words(ask)
 
+    def _is_whole(self, name: Piece, ask: Piece, labelled: Mask) -> bool:
+        """ "Parts" is a relation in "the parts of the pump", and a label in "which parts leak"."""
+        network, label = self._network, self._network.nodes.label
+        if labelled[name.nodes[0]] or not (ask.sense and ask.sense.ideas & _HIERARCHY):
+            return bool(labelled[name.nodes[0]])
+        alike = label[network.head[network.typed(ask.types)]] == label[name.nodes[0]]
+        return bool(alike.any() and alike.mean() >= _USUAL)
+
     def _wanted(self, name: Piece, asks: Sequence[Piece]) -> tuple[Mask, Mask, Mask]:
         """The facts that may be followed from head to tail, those from tail to head, and the
         nodes where they may end."""
@@ -158,7 +104,7 @@ class Question:
         # Verbs say how to go, so they are heard first, and a noun then says where to.
         for ask in sorted(asks, key=lambda a: bool(a.labels)):
             labelled = network.labelled(ask.labels)
-            if ask.labels and (typed or not ask.types or not labelled[name.nodes[0]]):
+            if ask.labels and (typed or not ask.types or not self._is_whole(name, ask, labelled)):
                 ends &= labelled
                 self._meanings[ask.start] = _("nodes labelled {names}").format(
                     names=leaves(ask.labels)
@@ -179,7 +125,7 @@ class Question:
         near = network.touching(nodes)
         head, tail = network.head[near], network.tail[near]
         out, back = nodes[head] & ends[tail], nodes[tail] & ends[head]
-        return near[(out & forward[near]) | (back & backward[near])]
+        return near.compress((out & forward[near]) | (back & backward[near]))
 
     def _reach(self, nodes: Mask, facts: Ids, links: dict[int, int]) -> Mask:
         """Add the facts' other ends to the nodes, noting the strongest fact that leads to each."""
@@ -189,16 +135,36 @@ class Question:
         links |= dict(zip(far[new][::-1].tolist(), facts[new][::-1].tolist(), strict=True))
         return nodes | network.among(far)
 
-    def _family(self, nodes: Iterable[int], links: dict[int, int]) -> Mask:
-        """The nodes with their kinds and their parts. Parts of parts are left out: a "hose" is
-        part of so much that its faults say little about any one whole."""
-        network, family = self._network, self._network.among(list(nodes))
-        types = self._reader.types_of(_HIERARCHY)
+    def _members(self, own: Mask, idea: str, links: dict[int, int]) -> Mask:
+        """The nodes' kinds, or their parts."""
+        network, types = self._network, self._reader.types_of(frozenset([idea]))
         down, up = (
             network.typed([t for t in types if types[t] is heads]) & ~network.negated
             for heads in (True, False)
         )
-        return self._reach(family, self._step(family, down, up, ~family), links)
+        return self._reach(own, self._step(own, down, up, ~own), links) & ~own
+
+    def _alongside(self, facts: Ids, own: Mask, found: Found) -> Ids:
+        """Those that a passage about the nodes states, the most often stated first. An imported
+        triple has no passage to tell by, and so stays."""
+        network = self._network
+        owners, sources = network.sources(facts)
+        shared = np.isin(sources, network.sources(network.touching(own))[1]) | (sources < 0)
+        found.sources = sources[shared]
+        counts = np.bincount(owners[shared], minlength=len(facts))
+        return facts[np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]]
+
+    def _further(self, own: Mask, step: Callable[[Mask], Ids], found: Found) -> None:
+        """Add the facts of the nodes' kinds and parts. Every machine has a hose, so a part's fact
+        counts only where its passage is about the whole too."""
+        parts, kinds = (self._members(own, idea, found.links) for idea in ("part", "kind"))
+        facts = np.append(step(kinds), self._alongside(step(parts & ~kinds), own, found))
+        if len(facts := facts[~np.isin(facts, found.facts)]):
+            groups = np.repeat([0, 1], [len(found.facts), len(facts)])
+            found.facts = in_turns(np.append(found.facts, facts), groups)
+            found.message = _(
+                "With the facts about its kinds and parts. Their counts cover all of the text."
+            )
 
     def _follow(self, name: Piece, asks: Sequence[Piece]) -> Found:
         network, own = self._network, self._network.among(name.nodes)
@@ -207,49 +173,43 @@ class Question:
             found.facts = found.facts[self._allowed[found.facts]]
             return found
         forward, backward, ends = self._wanted(name, asks)
-        found = Found(self._step(own, forward, backward, ends))
-        if any(ask.sense and ask.sense.ideas & _HIERARCHY for ask in asks) and ends[name.nodes[0]]:
+        found, alike = Found(self._step(own, forward, backward, ends)), ends[name.nodes[0]]
+        if not (alike and any(ask.sense and ask.sense.ideas & _HIERARCHY for ask in asks)):
+            self._further(own, lambda of: self._step(of, forward, backward, ends & ~own), found)
+        if len(found.facts) or alike:
             return found
-        family = self._family(name.nodes, found.links)
-        further = self._step(family & ~own, forward, backward, ends & ~family)
-        further = further[~np.isin(further, found.facts)]
-        if len(further):
-            facts = np.append(found.facts, further)
-            found.facts = in_turns(facts, (np.arange(len(facts)) >= len(found.facts)).astype(int))
-            found.message = _("Facts about its parts and kinds are included.")
-        elif not len(found.facts) and not ends.all() and not ends[name.nodes[0]]:
-            found.links = {}
-            around = self._reach(own, network.touching(own), found.links)
-            found.facts = self._step(around & ~own, forward, backward, ends & ~around)
-            if len(found.facts):
-                found.message = _("No fact says so directly. These are two steps away.")
-        return found
+        if len(labelled := self._step(own, self._allowed, self._allowed, ends)):
+            message = _("No fact has that relation. These have the label that you asked for.")
+            return Found(labelled, answered=False, message=message)
+        links: dict[int, int] = {}
+        around = self._reach(own, network.touching(own), links)
+        further = self._step(around & ~own, forward, backward, ends & ~around)
+        message = _("No fact says so directly. These are two steps away.")
+        return Found(further, links=links, answered=False, message=message * bool(len(further)))
 
     def _connect(self, names: Sequence[Piece], asks: Sequence[Piece]) -> Found:
         network, found = self._network, Found()
         first, second = names[0], names[-1]
         one, other = network.among(first.nodes), network.among(second.nodes)
-        # "What was done about the leaking hose" wants a third node, linked to both.
-        third = [
+        # "What was done about the leaking hose" wants a third node, linked to both in one passage.
+        if third := [
             a for a in asks if a.labels and not (network.labelled(a.labels) & (one | other)).any()
-        ]
-        if third:
+        ]:
             wanted = self._wanted(first, third)
-            reached = [self._reach(own, self._step(own, *wanted), {}) for own in (one, other)]
-            shared = reached[0] & reached[1] & ~one & ~other
-            found.facts = network.between(shared, one | other)
+            near = [
+                self._alongside(self._step(own, *wanted), beside, found)
+                for own, beside in ((one, other), (other, one))
+            ]
+            found.facts = np.append(near[0], near[1][~np.isin(near[1], near[0])])
             return found
-        direct = network.between(one, other)
-        families = [self._family(piece.nodes, found.links) for piece in (first, second)]
-        further = network.between(families[0] & ~other, families[1] & ~one)
-        found.facts = np.append(direct, further[~np.isin(further, direct)])
+        found.facts = network.between(one, other)
+        self._further(one, lambda of: network.between(of & ~other, other), found)
+        self._further(other, lambda of: network.between(of & ~one, one), found)
         found.facts = found.facts[self._allowed[found.facts]]
         found.links = {n: fact for n, fact in found.links.items() if not (one[n] or other[n])}
-        if len(found.facts) > len(direct):
-            found.message = _("Facts about their parts and kinds are included.")
-        if not len(found.facts) and first.nodes[0] != second.nodes[0]:
+        if not len(found.facts) and not (one & other).any():
             found = linking(network, first.nodes[0], second.nodes[0])
-            if len(found.facts) and not len(direct):
+            if len(found.facts) and not len(network.between(one, other)):
                 found.message = _("No fact links them directly.") + " " + found.message
         return found
 
@@ -266,4 +226,4 @@ class Question:
                 meaning = _("the relation {names}").format(names=", ".join(ask.types))
             self._meanings[ask.start] = meaning
         asked = asks or self._small & vocabulary.FORBIDDING
-        return Found(np.flatnonzero(wanted) if asked else _NOTHING)
+        return Found(np.flatnonzero(wanted)) if asked else Found()

@@ -14,6 +14,7 @@ Array = NDArray[np.float64]
 _NODE_GAP, _CAPTION_GAP = 7.0, 2.0
 _LONGEST_STEP = 230.0
 _BEND = 30.0
+_DETOURS = np.array([0.0, 50, -50, 100, -100, 160, -160])
 # Where along a line's visible stretch its caption may go, counted from its busier end.
 _ALONG = np.array([0.6, 0.5, 0.7, 0.4, 0.8, 0.3, 0.88, 0.2, 0.12])
 # What each flaw costs, in pixels away from the wanted place. Judged by eye on the samples.
@@ -99,7 +100,7 @@ def _seeds(keys: Sequence[str], links: Sequence[Link], room: Pair) -> dict[str, 
     points = (points - points.mean(0)) @ np.linalg.svd(points - points.mean(0))[2].T
     points -= (points.max(0) + points.min(0)) / 2
     at = dict(zip(graph, points, strict=True))
-    step = np.median([np.linalg.norm(at[a] - at[b]) for a, b in graph.edges] or [1])
+    step = np.median([float(np.linalg.norm(at[a] - at[b])) for a, b in graph.edges] or [1.0])
     most = np.array([1.25, 0.9]) * _LONGEST_STEP / step
     scale = np.minimum(
         (np.array(room) - (130, 70)) / np.maximum(np.ptp(points, axis=0), 1e-6), most
@@ -192,10 +193,21 @@ def arrange(
     return {key: tuple(sheet.boxes[at, :2].tolist()) for key, at in sheet.placed.items()}
 
 
+def _curve(start: Array, control: Array, end: Array, t: Array) -> Array:
+    return (1 - t) ** 2 * start[:2] + 2 * t * (1 - t) * control + t**2 * end[:2]
+
+
+def _clear(start: Array, end: Array, controls: Array, boxes: Array) -> Array:
+    """The first control point whose curve passes behind the fewest boxes."""
+    points = _curve(start, controls[:, None], end, np.linspace(0, 1, 5)[:, None])
+    pieces = _line(points[:, :-1], points[:, 1:]).reshape(-1, 4)
+    return np.asarray(controls[_cuts(pieces, boxes).reshape(len(controls), -1).sum(1).argmin()])
+
+
 def route(
     places: Mapping[str, Pair], sizes: Mapping[str, Pair], links: Sequence[Link]
 ) -> list[Route]:
-    """Links between the same nodes bend apart. Earlier links have the first choice of room."""
+    """Links bend around nodes, and away from their twins. Earlier captions choose first."""
     if not links:
         return []
     box = {
@@ -214,9 +226,13 @@ def route(
         )
         own, way = twins[frozenset((link.head, link.tail))], end[:2] - start[:2]
         side = np.array([-way[1], way[0]]) / (np.linalg.norm(way) or 1)
-        control = start[:2] + way / 2 + side * 2 * _BEND * (own.index(at) - (len(own) - 1) / 2)
+        bends = _DETOURS + 2 * _BEND * (own.index(at) - (len(own) - 1) / 2)
+        others = [box[key] for key in box if key not in (link.head, link.tail)]
+        control = _clear(
+            start, end, start[:2] + way / 2 + side * bends[:, None], np.reshape(others, (-1, 4))
+        )
         t, half = _visible(start, end, _ALONG), np.array(link.caption) / 2 + _CAPTION_GAP / 2
-        on = (1 - t) ** 2 * start[:2] + 2 * t * (1 - t) * control + t**2 * end[:2]
+        on = _curve(start, control, end, t)
         # Failing a place on the line, one that just touches it will do.
         aside = side * 0.8 * (abs(side) @ half)
         options = _joined(np.concatenate([on, on + aside, on - aside]), half)

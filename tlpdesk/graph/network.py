@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import reduce
 from math import isnan
 from typing import Any
 
@@ -12,6 +13,9 @@ from tlpdesk.graph.edits import Verdict
 from tlpdesk.graph.nodes import Ids, Mask, Nodes
 from tlpdesk.graph.statements import Rows
 from tlpdesk.graph.values import Fact, FactKey, Filter, Node, Status, Summary
+
+# For up to this many nodes, comparing is quicker than looking up.
+_FEW = 4
 
 
 class Network:
@@ -84,7 +88,7 @@ class Network:
         self._codes, self._stated = codes[firsts], kept[fresh]
         bounds = np.append(np.flatnonzero(opens[fresh]), len(self._stated))
         self._starts, self._ends = bounds[:-1][order], bounds[1:][order]
-        self.degree = sum(np.bincount(end, minlength=size) for end in (self.head, self.tail))
+        self.degree = np.bincount(np.append(self.head, self.tail), minlength=size)
         self.weight = self.degree + self.nodes.mentions
         self.summary = Summary(
             int(np.count_nonzero(self.degree)),
@@ -107,7 +111,7 @@ class Network:
 
     def typed(self, names: Collection[str]) -> Mask:
         """Which facts have one of these relation types."""
-        return self._typed(names)[self.relation]
+        return self._typed(names).take(self.relation)
 
     def among(self, nodes: Collection[int] | Ids) -> Mask:
         found = np.zeros(len(self.degree), bool)
@@ -115,12 +119,17 @@ class Network:
         return found
 
     def touching(self, nodes: Mask) -> Ids:
-        return np.flatnonzero(nodes[self.head] | nodes[self.tail])
+        if not 0 < np.count_nonzero(nodes) <= _FEW:
+            return np.flatnonzero(nodes.take(self.head) | nodes.take(self.tail))
+        ends = (
+            end == int(node) for node in np.flatnonzero(nodes) for end in (self.head, self.tail)
+        )
+        return np.flatnonzero(reduce(np.logical_or, ends))
 
     def between(self, some: Mask, others: Mask) -> Ids:
         near = self.touching(some)
         head, tail = self.head[near], self.tail[near]
-        return near[(some[head] & others[tail]) | (some[tail] & others[head])]
+        return near.compress((some[head] & others[tail]) | (some[tail] & others[head]))
 
     def around(self, nodes: Collection[int]) -> Ids:
         """Their facts, strongest first within each relation type and direction. The types take
@@ -131,17 +140,27 @@ class Network:
 
     def find(self, key: FactKey) -> int | None:
         code = self._code_of(key)
-        found = [] if code is None else np.flatnonzero(self._codes == code)
+        found = np.flatnonzero(self._codes == (-1 if code is None else code))
         return int(found[0]) if len(found) else None
 
-    def stated(self, fact: int, limit: int | None = None) -> Rows:
-        """One statement for each place. People's come first, then the model's surest."""
+    def stated(self, fact: int, limit: int | None, favoured: Ids | None = None) -> Rows:
+        """One statement for each place: those from `favoured` sources, then people's, and then the
+        model's surest."""
         own = self._stated[self._starts[fact] : self._ends[fact]]
         if len(own) > 1:
             rows = self._rows
             rank = np.where(rows["confirmed"][own], 2 + (rows["source"][own] > 0), 0)
+            if favoured is not None:
+                rank += 4 * np.isin(rows["source"][own], favoured)
             own = own[np.argsort(-(rank + np.nan_to_num(rows["confidence"][own])), kind="stable")]
-        return self._rows[own[:limit]]
+        return np.asarray(self._rows[own[:limit]])
+
+    def sources(self, facts: Ids) -> tuple[Ids, Ids]:
+        """Each place where one of the facts is stated: the fact's index here, and its source."""
+        sizes = self._ends[facts] - self._starts[facts]
+        owners = np.repeat(np.arange(len(facts)), sizes)
+        shifts = self._starts[facts] - (np.cumsum(sizes) - sizes)
+        return owners, self._rows["source"][self._stated[np.arange(len(owners)) + shifts[owners]]]
 
     def node(self, id_: int) -> Node:
         nodes = self.nodes

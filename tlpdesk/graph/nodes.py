@@ -16,6 +16,7 @@ from tlpdesk.graph.values import Spelling
 Ids = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 
+_MISSPELT = 20
 _TEXT = np.dtypes.StringDType()
 
 
@@ -23,6 +24,15 @@ def _slips(wanted: str) -> int:
     """How many typing mistakes to forgive. A Chinese character says as much as several letters."""
     size = len(wanted) if wanted.isascii() else len(wanted) + 1
     return 0 if size < 4 else 1 if size < 8 else 2
+
+
+def _signatures(texts: Sequence[str]) -> NDArray[np.uint64]:
+    """A bit for each character that a text has, by which most names are ruled out at a glance."""
+    joined = "".join([text + " " for text in texts]).encode("utf-32-le", "replace")
+    codes = np.frombuffer(joined, np.uint32)
+    bits = np.uint64(1) << np.where(codes < 128, codes % 37, 37 + codes % 27).astype(np.uint64)
+    sizes = np.array([len(text) + 1 for text in texts], np.int64)
+    return np.bitwise_or.reduceat(bits, np.cumsum(sizes) - sizes)
 
 
 def _root(key: str, links: Mapping[str, str]) -> str:
@@ -43,10 +53,11 @@ class Nodes:
         self._spelt: list[tuple[str, str]] = []
         self._form_keys: list[int] = []
         self._form_labels: list[int] = []
+        self._capitals: list[bool] = []
         self._ids: dict[str, int] = {}
         self._labels: dict[str, int] = {"": 0}
-        self._plain: list[str] = []
         self._searched = np.array([], _TEXT)
+        self._letters = np.array([], np.uint64)
         self._tagged: dict[str, list[int]] = defaultdict(list)
         self._aliases: dict[str, str] = {}
         self._term_names: dict[str, str] = {}
@@ -58,6 +69,7 @@ class Nodes:
             spelt = text, label
             self._forms[spelt] = found = len(self._spelt)
             self._spelt.append(spelt)
+            self._capitals.append(len(text) > 3 and text.isupper() and text.isascii())
             self._form_keys.append(self._id(normal(text)))
             self._form_labels.append(self._labels.setdefault(label, len(self._labels)))
         return found
@@ -68,7 +80,6 @@ class Nodes:
             self._ids[key] = found = len(self.keys)
             self.keys.append(key)
             plain, tagged, _tag = key.partition(TAG)
-            self._plain.append(plain)
             if tagged:
                 self._tagged[plain].append(found)
         return found
@@ -106,9 +117,12 @@ class Nodes:
         votes = np.bincount(pair_of, self._uses * (labels > 0), len(pairs))
         owners, choices = np.divmod(pairs, len(self._labels))
         self.label = self._commonest(owners, choices, votes)
-        self._best = self._commonest(self.of_form, np.arange(len(labels)), self._uses)
-        fresh = np.array(self._plain[len(self._searched) :], _TEXT)
-        self._searched = np.concatenate([self._searched, fresh])
+        # Work orders are often typed in capitals, which names a node only if little else does.
+        liked = self._uses * np.where(self._capitals, 0.05, 1)
+        self._best = self._commonest(self.of_form, np.arange(len(labels)), liked)
+        if fresh := [key.partition(TAG)[0] for key in self.keys[len(self._searched) :]]:
+            self._searched = np.append(self._searched, np.array(fresh, _TEXT))
+            self._letters = np.append(self._letters, _signatures(fresh))
 
     def _commonest(self, owners: Ids, choices: Ids, votes: NDArray[np.number]) -> Ids:
         """For each node, its choice with the most votes, or else its first."""
@@ -156,9 +170,10 @@ class Nodes:
         return found
 
     def _holding(self, text: str) -> Ids:
-        first, *others = sorted(map(normal, text.split()), key=len, reverse=True) or [""]
-        found = np.flatnonzero(np.strings.find(self._searched, first) >= 0)
-        for word in others:
+        words = list(map(normal, text.split()))
+        letters = _signatures(["".join(words)])[0]
+        found = np.flatnonzero(self._letters & letters == letters)
+        for word in words:
             found = found[np.strings.find(self._searched[found], word) >= 0]
         return found
 
@@ -167,9 +182,13 @@ class Nodes:
         wanted = normal(text)
         if not (slips := _slips(wanted)):
             return []
-        distances = process.cdist([wanted], self._plain, scorer=OSA.distance, score_cutoff=slips)[0]
-        keys = np.flatnonzero(distances <= slips)
-        return self._ranked(keys, distances[keys], weights, 20)
+        letters = _signatures([wanted])[0]
+        lacking, extra = letters & ~self._letters, self._letters & ~letters
+        keys = np.flatnonzero(np.maximum(*map(np.bitwise_count, (lacking, extra))) <= slips)
+        names = self._searched[keys].tolist()
+        distances = process.cdist([wanted], names, scorer=OSA.distance, score_cutoff=slips)[0]
+        near = distances <= slips
+        return self._ranked(keys[near], distances[near], weights, _MISSPELT)
 
     def completing(self, text: str, weights: Ids, limit: int) -> list[int]:
         """The very name, then those that start with the text, then those that hold it."""

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tlpdesk.graph.answering import Found
+from tlpdesk.graph.found import Found
 from tlpdesk.graph.network import Network
 from tlpdesk.graph.values import Answer, Fact, Node, Summary
 

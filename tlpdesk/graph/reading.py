@@ -54,7 +54,13 @@ def _sense_of(name: str) -> Sense | None:
     """A name is about its last known word, as "部件故障" is about faults."""
     text = _CAMEL.sub(" ", name)
     known = [(end, -start) for start, end in _phrases(text) if normal(text[start:end]) in SENSES]
-    return SENSES[normal(text[-max(known)[1] : max(known)[0]])] if known else None
+    if not known:
+        return None
+    end, start = max(known)
+    sense = SENSES[normal(text[-start:end])]
+    passive = normal(text[end:]) in vocabulary.PASSIVE or text[:1] in vocabulary.PASSIVE
+    turned = Role.FORWARD if sense.role is Role.INVERSE else Role.INVERSE
+    return replace(sense, role=turned) if passive else sense
 
 
 class Reader:
@@ -107,6 +113,7 @@ class Reader:
         types: dict[str, bool | None] = {}
         if sense:
             types = self.types_of(sense.ideas)
+        if sense and (sense.role is Role.NOUN or not types):
             labels = [*labels, *(name for name, own in self._ideas.items() if own & sense.ideas)]
         if name := self._named_types.get(key):
             types.setdefault(name, None)

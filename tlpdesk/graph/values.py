@@ -94,7 +94,8 @@ EVERYTHING = Filter()
 class Answer(Struct, frozen=True):
     """`facts` are the first of `total`. `reading` pairs the question's words with what they were
     taken for. Unless it is `answered`, `message` says why not, and any facts are only what else is
-    known of the `subjects`. `near` holds other names that may have been meant."""
+    known of the `subjects`. `near` holds other names that may have been meant. `links` are the
+    places in `facts` of those that only lead from a subject to the others."""
 
     facts: tuple[Fact, ...] = ()
     total: int = 0
@@ -103,6 +104,7 @@ class Answer(Struct, frozen=True):
     answered: bool = True
     message: str = ""
     near: tuple[Node, ...] = ()
+    links: tuple[int, ...] = ()
 
 
 class Summary(Struct, frozen=True):

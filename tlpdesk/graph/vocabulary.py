@@ -92,7 +92,8 @@ def _words(listed: str) -> frozenset[str]:
 
 
 ASKING = _words(
-    "what,which,how,where,what is a,what is an,how many,哪些,有哪些,哪个,哪,哪里,哪几个,什么,"
+    "what,which,how,where,what is a,what is an,how much,how many,"
+    "哪些,有哪些,哪个,哪,哪里,哪几个,什么,"
     "有什么,啥,怎么,怎样,如何,多少,几个,哪几级,哪种"
 )
 PASSIVE = _words("by,由,被")

@@ -6,7 +6,8 @@ from tlpdesk.graph.context import excerpt
 from tlpdesk.graph.values import Answer, Evidence, Fact
 from tlpdesk.i18n import _, ngettext
 
-STATUSES = {
+_HANDFUL = 5
+_STATUSES = {
     "confirmed": _("confirmed"),
     "unconfirmed": _("unconfirmed"),
     "rejected": _("rejected"),
@@ -18,11 +19,18 @@ def reading(answer: Answer) -> str:
     return _("Read {parts}.").format(parts="; ".join(parts)) if answer.reading else ""
 
 
+def percent(confidence: float) -> str:
+    """Rounded down, since a model is never quite sure."""
+    return f"{min(99, int(round(confidence * 100, 2)))}%"
+
+
 def standing(fact: Fact) -> str:
     sure = (
-        "" if fact.status == "confirmed" or fact.confidence is None else f" {fact.confidence:.0%}"
+        ""
+        if fact.status == "confirmed" or fact.confidence is None
+        else " " + percent(fact.confidence)
     )
-    return STATUSES[fact.status] + sure
+    return _STATUSES[fact.status] + sure
 
 
 def support(fact: Fact) -> str:
@@ -36,16 +44,19 @@ def quoted(evidence: Evidence, margin: int) -> str:
 
 def grouped(answer: Answer) -> list[tuple[str, list[tuple[str, Fact]]]]:
     """The facts under a heading for each relation and direction, each with what the heading leaves
-    out. Those about the subjects come first."""
+    out. Those about the subjects come first, and those that only link the others last."""
     subjects = {node.key for node in answer.subjects}
-    groups: dict[tuple[bool, str], list[tuple[str, Fact]]] = defaultdict(list)
-    for fact in answer.facts:
-        head, tail = fact.head, fact.tail
+    groups: dict[tuple[int, str], list[tuple[str, Fact]]] = defaultdict(list)
+    for at, fact in enumerate(answer.facts):
+        head, tail, late = fact.head, fact.tail, 2 * (at in answer.links)
         if head.key in subjects:
-            groups[False, f"{head.name} → {fact.verb} → …"].append((tail.name, fact))
+            groups[late, f"{head.name} → {fact.verb} → …"].append((tail.name, fact))
         elif tail.key in subjects:
-            groups[False, f"… → {fact.verb} → {tail.name}"].append((head.name, fact))
+            groups[late, f"… → {fact.verb} → {tail.name}"].append((head.name, fact))
         else:
-            groups[True, f"… → {fact.verb} → …"].append((f"{head.name} → {tail.name}", fact))
+            groups[late + 1, f"… → {fact.verb} → …"].append((f"{head.name} → {tail.name}", fact))
     order = sorted(groups, key=lambda key: (key[0], -sum(f.count for _name, f in groups[key])))
+    # A handful is read as a list, "CT 1" before "CT 2". Of many, the strongest matter.
+    for own in (own for own in groups.values() if len(own) <= _HANDFUL):
+        own.sort(key=lambda pair: pair[0].casefold())
     return [(key[1], groups[key]) for key in order]

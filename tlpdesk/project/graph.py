@@ -16,8 +16,10 @@ from tlpdesk.corpus.passage import is_row_hash
 from tlpdesk.errors import UserError
 from tlpdesk.formats.triples import Edge, Triple, as_networkx, write_triples
 from tlpdesk.graph import context, picture
-from tlpdesk.graph.answering import Found, Question, about, linking
+from tlpdesk.graph.answering import Question
+from tlpdesk.graph.found import Found, about, linking
 from tlpdesk.graph.network import Network
+from tlpdesk.graph.nodes import Ids
 from tlpdesk.graph.paths import paths
 from tlpdesk.graph.picture import Focus, Picture
 from tlpdesk.graph.reading import Reader
@@ -204,14 +206,16 @@ class Graph(Editing):
             )
         return found
 
-    def _examples(self, db: Connection, network: Network, ids: Sequence[int]) -> list[Evidence]:
-        stated = np.array([network.stated(id_, 1)[0] for id_ in ids], STATEMENT)
+    def _examples(
+        self, db: Connection, network: Network, ids: Sequence[int], favoured: Ids | None = None
+    ) -> list[Evidence]:
+        stated = np.array([network.stated(id_, 1, favoured)[0] for id_ in ids], STATEMENT)
         return self._evidence(db, stated)
 
     def _answer(self, db: Connection, network: Network, found: Found, limit: int | None) -> Answer:
         ids = found.first(network, limit)
         answer = found.answer(network, ids)
-        pairs = zip(answer.facts, self._examples(db, network, ids), strict=True)
+        pairs = zip(answer.facts, self._examples(db, network, ids, found.sources), strict=True)
         return replace(answer, facts=tuple(replace(fact, example=one) for fact, one in pairs))
 
     def _edges(self, db: Connection, network: Network, ids: Sequence[int]) -> Iterator[Edge]:

@@ -138,9 +138,8 @@ def _witnesses(codec: Codec, seen: Sequence[Evidence]) -> Iterable[Witness]:
 def _stored(codec: Codec, triples: Sequence[Triple]) -> list[Triple]:
     """With the scheme's ids for the names that it has, however they are spelt."""
     ids = {(kind, normal(name)): id_ for (kind, name), id_ in codec.ids.items()}
-    types = {
-        name: ids.get((Kind.RELATION, normal(name)), name) for name in {t.relation for t in triples}
-    }
+    named = dict.fromkeys(triple.relation for triple in triples)
+    types = {name: ids.setdefault((Kind.RELATION, normal(name)), name) for name in named}
     used = {triple.head_label for triple in triples} | {triple.tail_label for triple in triples}
     labels = {name: ids.get((Kind.SPAN, normal(name)), name) for name in used}
     return [

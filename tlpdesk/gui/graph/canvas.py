@@ -70,6 +70,8 @@ class Canvas(QWidget):
         self.centre, self.scale = QPointF(), 1.0
         self._press: tuple[QPointF, Node | Fact | None] | None = None
         self._dragging = False
+        # The view as it was last fitted. Once the user has moved it, resizing leaves it alone.
+        self._fitted: tuple[QPointF, float] | None = None
         self.glide = QVariantAnimation(self, duration=220)
         self.glide.setEasingCurve(QEasingCurve.Type.OutCubic)
         self.glide.valueChanged.connect(self._look)
@@ -104,7 +106,9 @@ class Canvas(QWidget):
         scale = max(least, min(1.15, width / whole.width(), height / whole.height()))
         sight = QRectF(0, 0, width / scale, height / scale)
         sight.moveCenter(whole.center())
-        self._go(_including(sight, wanted) if wanted else sight, smoothly)
+        sight = _including(sight, wanted) if wanted else sight
+        self._fitted = sight.center(), self.width() / sight.width()
+        self._go(sight, smoothly)
 
     def zoom(self, by: float, about: QPointF | None = None) -> None:
         self.glide.stop()
@@ -187,7 +191,7 @@ class Canvas(QWidget):
                 self.drawing.paint(painter, self.selected, self.pinned)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if event.oldSize().width() != event.size().width():
+        if self._fitted == (self.centre, self.scale):
             self.fit(min(self.scale, _LEGIBLE), smoothly=False)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -18,16 +18,17 @@ from tlpdesk.gui.passage.view import MARGIN, PassageView
 from tlpdesk.gui.theme import XS, M, S
 from tlpdesk.i18n import _
 from tlpdesk.project.change import Change
+from tlpdesk.text.characters import HAN
 from tlpdesk.text.words import plain_words
 
 _TEXT_SIZE = 15
-_AROUND, _LONGEST_LEAD_IN, _TALLEST = 60, 160, 420
+_AROUND, _LONGEST_LEAD_IN, _TALLEST = 26, 160, 420
 
 
 class _Quote(PassageView):
     def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
         self.setFixedHeight(self.wanted_height(_TALLEST))
+        super().resizeEvent(event)
 
 
 def wrapped(words: str = "", role: str = "") -> QLabel:
@@ -87,12 +88,12 @@ class EvidencePanel(QWidget):
         self.cards.verticalScrollBar().setValue(scrolled)
 
     def _card(self, fact: Fact, whole: Evidence) -> QWidget:
-        one = excerpt(whole, _AROUND)
+        one = excerpt(whole, _AROUND * (1 if HAN.search(whole.text) else 2))
         place = " › ".join(filter(None, (one.source, one.heading if one.passage else one.document)))
         top = row(MARGIN, (Line(place), 1), gap=0)
         parts: list[QWidget] = []
         if not one.confirmed and one.confidence is not None:
-            top.addWidget(text(f"{one.confidence:.0%} ", "muted"))
+            top.addWidget(text(wording.percent(one.confidence) + " ", "muted"))
         if one.passage and one.head and one.tail:
             ids = [other.passage for other in self.listed if other.passage]
             visit = partial(self._desk.visit.emit, one.passage, ids)

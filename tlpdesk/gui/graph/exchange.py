@@ -89,18 +89,18 @@ class Exchange:
         files.choose_file(self._parent, _("Import triples"), folder, "*.csv *.tsv *.txt", start)
 
     def extract(self) -> None:
-        """With the model in use, or else the latest. With none, offer to train one."""
+        """With the model in use, or else the latest. If none finds relations, offer to train."""
         desk = self._desk
-        runs = (run for run in desk.project.models if not run.segments)
-        if run := desk.chosen or next(runs, None):
+        runs = (run for run in (desk.chosen, *desk.project.models) if run and run.relations)
+        if run := next(runs, None):
             self._extract_with(run)
         elif desk.tally and not desk.tally.of(State.DONE):
             desk.say(_("A model learns from finished passages. Label and link a few first."))
         else:
             dialog = Dialog(self._parent, _("Extract facts"))
             about = _(
-                "There is no model yet. A CRF can learn from the finished passages now, and then "
-                "read the others. What it finds is marked as unconfirmed."
+                "No model finds relations yet. A CRF can learn from the finished passages now, "
+                "and then read the others. What it finds is marked as unconfirmed."
             )
             dialog.lay_out(text(about, wrap=True), confirm=_("Train and extract"))
             dialog.setFixedWidth(460)
@@ -115,6 +115,9 @@ class Exchange:
 
     def _extract_with(self, run: Run) -> None:
         def done(summary: object) -> None:
-            self._desk.say(f"{summary} " + _("What it found is dashed until you confirm it."))
+            words = _("What it found is dashed until you confirm it.")
+            if not run.relations:
+                words = _("It has seen too few relations to find many. Draw more, and try again.")
+            self._desk.say(f"{summary} {words}")
 
         self._desk.start("tag", _("Extracting facts"), tasks.tag_project, run, done=done)

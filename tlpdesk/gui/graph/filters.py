@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QComboBox, QHeaderView, QWidget
 
 from tlpdesk.graph import wording
 from tlpdesk.graph.values import Answer, Fact, Filter, Summary
@@ -141,5 +141,8 @@ class Triples(QWidget):
         bar, same = self.table.verticalScrollBar(), self.facts[:1] == answer.facts[:1]
         self.facts, scrolled = answer.facts, bar.value()
         header = [_("Head"), _("Relation"), _("Tail"), _("Status"), _("Sources")]
-        self.table.fill(header, rows, words=4, wide=2, least=120)
+        self.table.fill(header, rows, words=4, wide=None)
+        self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        for at, width in enumerate((200, 150)):
+            self.table.setColumnWidth(at, width)
         bar.setValue(scrolled * same)

@@ -1,12 +1,12 @@
-"""The box that completes a node's name, and the dialogs that pick and split nodes."""
+"""The box that completes a node's name, and the dialog that picks a node."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from PySide6.QtCore import QModelIndex, QStringListModel, Qt, Signal
-from PySide6.QtWidgets import QCompleter, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QModelIndex, QStringListModel, Signal
+from PySide6.QtWidgets import QCompleter, QListWidget, QWidget
 
 from tlpdesk.graph.answering import LONGEST_QUESTION
-from tlpdesk.graph.values import Node, Spelling
+from tlpdesk.graph.values import Node
 from tlpdesk.gui.background import Service
 from tlpdesk.gui.controls import Dialog, field, row, text
 from tlpdesk.gui.passage.scene import short_name
@@ -42,7 +42,11 @@ class NameBox(QWidget):
         self.setFocusProxy(self.field)
         self.field.textEdited.connect(self._complete)
         self.field.returnPressed.connect(self._enter)
-        self._completer.activated[QModelIndex].connect(self._pick)
+        self._completer.activated[QModelIndex].connect(self._pick)  # type: ignore[index]
+
+    def begin(self) -> None:
+        self.setFocus()
+        self.field.selectAll()
 
     def _complete(self, typed: str) -> None:
         self._typing = bool(typed.strip())
@@ -101,34 +105,5 @@ def pick_node(
     listed.itemDoubleClicked.connect(accept.click)
     dialog.finished.connect(lambda _result: alive.clear())
     dialog.accepted.connect(lambda: then(nodes[listed.currentRow()]))
-    dialog.setFixedSize(460, 400)
-    dialog.open()
-
-
-def pick_spellings(
-    parent: QWidget,
-    node: Node,
-    spellings: Sequence[Spelling],
-    then: Callable[[list[Spelling]], object],
-) -> None:
-    dialog, listed = Dialog(parent, _("Split")), QListWidget()
-    for spelling in spellings:
-        words = f"{spelling.text[:80]}      {spelling.label} · {spelling.count:,}"
-        QListWidgetItem(words, listed).setCheckState(Qt.CheckState.Unchecked)
-
-    def ticked() -> list[Spelling]:
-        marks = (listed.item(at).checkState() for at in range(listed.count()))
-        return [
-            s for s, mark in zip(spellings, marks, strict=True) if mark is Qt.CheckState.Checked
-        ]
-
-    about = _("Tick what is not “{name}”. It becomes a node of its own.").format(
-        name=node.name[:80]
-    )
-    accept = dialog.lay_out(text(about, wrap=True), listed, confirm=_("Split"))
-    accept.setEnabled(False)
-    listed.setCurrentRow(0)
-    listed.itemChanged.connect(lambda: accept.setEnabled(0 < len(ticked()) < len(spellings)))
-    dialog.accepted.connect(lambda: then(ticked()))
     dialog.setFixedSize(460, 400)
     dialog.open()

@@ -11,17 +11,17 @@ from tlpdesk.corpus.scheme import free_colours
 from tlpdesk.graph import wording
 from tlpdesk.graph.layout import Pair
 from tlpdesk.graph.picture import MOST, Focus, Picture
-from tlpdesk.graph.values import EVERYTHING, Fact, Node, Spelling
+from tlpdesk.graph.values import EVERYTHING, Fact, Node
 from tlpdesk.gui.commands import command_button
-from tlpdesk.gui.controls import Line, ask_text, button, column, empty_state, panel, row, text
+from tlpdesk.gui.controls import button, column, empty_state, panel, row, text
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.graph import keys
+from tlpdesk.gui.graph import editing, keys
 from tlpdesk.gui.graph.canvas import Canvas
 from tlpdesk.gui.graph.drawing import Drawing, measure
 from tlpdesk.gui.graph.evidence import wrapped
 from tlpdesk.gui.graph.exchange import Exchange
 from tlpdesk.gui.graph.filters import Filters, Triples
-from tlpdesk.gui.graph.naming import NameBox, pick_node, pick_spellings
+from tlpdesk.gui.graph.naming import NameBox, pick_node
 from tlpdesk.gui.graph.service import Served
 from tlpdesk.gui.graph.side import LISTED, Side
 from tlpdesk.gui.theme import XL, XS, L, M, S
@@ -31,10 +31,15 @@ _ZOOM = 1.25
 _EDITS = ("graph_rename", "graph_merge", "graph_split")
 
 
+def _press(shown: QPushButton) -> None:
+    if shown.isVisible():
+        shown.click()
+
+
 class GraphScreen(QStackedWidget):
     def __init__(self, desk: Desk, shared: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._desk, self._graph = desk, desk.project.graph
+        self._desk = desk
         self.service = service = desk.service(Served)
         self.focus, self._listed = Focus(), LISTED
         self._history: list[tuple[Focus, dict[str, Pair]]] = []
@@ -45,7 +50,7 @@ class GraphScreen(QStackedWidget):
         self.search = NameBox(_("Type a name, or ask a question"), service)
         self.side, self.triples = Side(desk, service, where), Triples(service, where)
         self.exchange = Exchange(self, desk, self.canvas, where)
-        self.reading, self.message = Line(), wrapped(role="warning")
+        self.reading, self.message = wrapped(role="muted"), wrapped(role="warning")
         self.commands = self._bind()
         self._main, self._empty = self._lay_out(), self._empty_page(shared)
         self._reading_words = text(role="muted")
@@ -75,9 +80,9 @@ class GraphScreen(QStackedWidget):
             "graph_pin": self._pin,
             "graph_centre": self._centre,
             "graph_path": self._find_paths,
-            "graph_rename": self._rename,
-            "graph_merge": self._merge,
-            "graph_split": self._split,
+            "graph_rename": partial(editing.rename, self, self._desk),
+            "graph_merge": partial(editing.merge, self, self._desk, self.service),
+            "graph_split": partial(editing.split, self, self._desk, self.service),
         }
         actions = keys.bind(
             self, {id_: partial(self._on_node, run) for id_, run in for_node.items()}
@@ -87,11 +92,11 @@ class GraphScreen(QStackedWidget):
         self.side.offer(actions)
         evidence = self.side.evidence
         others: dict[str, Callable[[], object]] = {
-            "graph_search": lambda: (self.search.setFocus(), self.search.field.selectAll()),
+            "graph_search": self.search.begin,
             "graph_back": self._back,
             "graph_home": lambda: self.go(Focus()),
-            "graph_confirm": lambda: evidence.confirm.isVisible() and evidence.confirm.click(),
-            "graph_reject": lambda: evidence.reject.isVisible() and evidence.reject.click(),
+            "graph_confirm": partial(_press, evidence.confirm),
+            "graph_reject": partial(_press, evidence.reject),
             "graph_in": partial(self.canvas.zoom, _ZOOM),
             "graph_out": partial(self.canvas.zoom, 1 / _ZOOM),
             "graph_fit": self.canvas.fit,
@@ -179,7 +184,7 @@ class GraphScreen(QStackedWidget):
             )
             self._stop.setText(_("Cancel") if self.service.busy else _("Read it"))
         elif self.service.busy and self.service.update.message:
-            self.reading.set_text(self.service.update.message)
+            self.reading.setText(self.service.update.message)
 
     def _toggle_loading(self) -> None:
         (self.service.cancel if self.service.busy else self.refresh)()
@@ -230,9 +235,10 @@ class GraphScreen(QStackedWidget):
         if not (focus.question or focus.nodes):
             heading = _("The main nodes")
         self.side.show_answer(heading, answer, fresh=self._fresh is not None)
-        self.reading.set_text(wording.reading(answer) or size.format(s=summary))
+        said = wording.reading(answer), answer.message * answer.answered
+        self.reading.setText(" ".join(filter(None, said)) or size.format(s=summary))
         full = _("The picture is full. Collapse a node, or use the table.")
-        message = full if len(picture.facts) >= MOST else answer.message
+        message = full if len(picture.facts) >= MOST else "" if answer.answered else answer.message
         self.message.setText(message if summary.facts else _("No fact passes the filters."))
         self.message.setVisible(bool(self.message.text()))
         count = self.filters.in_force()
@@ -301,30 +307,3 @@ class GraphScreen(QStackedWidget):
             self.service,
             lambda to: self.go(Focus(nodes=(node.key, to.key))),
         )
-
-    def _rename(self, node: Node) -> None:
-        def rename(name: str) -> None:
-            self._desk.write_undoably(partial(self._graph.rename, node, name))
-
-        about = _("The passages keep their own words. Leave it empty for the commonest of them.")
-        ask_text(self, _("Rename the node"), about, node.name, rename)
-
-    def _merge(self, node: Node) -> None:
-        def merge(into: Node) -> None:
-            self._desk.write_undoably(partial(self._graph.merge, node, into))
-
-        title = _("Merge “{name}” into:").format(name=node.name)
-        pick_node(self, title, _("Merge"), self.service, merge)
-
-    def _split(self, node: Node) -> None:
-        def offer(spellings: list[Spelling]) -> None:
-            def split(apart: list[Spelling]) -> None:
-                self._desk.write_undoably(partial(self._graph.split, node, apart, spellings))
-
-            if len(spellings) > 1:
-                pick_spellings(self, node, spellings, split)
-            else:
-                words = _("“{name}” is always written and labelled alike, so it cannot be split.")
-                self._desk.say(words.format(name=node.name))
-
-        self.service.call("spellings", "spellings", node, done=offer)

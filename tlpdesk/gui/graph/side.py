@@ -109,7 +109,7 @@ class Side(QStackedWidget):
         node, count = self.subject, ngettext("{n:,} fact", "{n:,} facts", answer.total)
         self.title.set_text(self.node.name if self.node else self._heading)
         about = (
-            node.label if node and self.title.text == node.name else "",
+            (node.label if self.title.text == node.name else node.name) if node else "",
             count.format(n=answer.total),
         )
         self.about.set_text(" · ".join(filter(None, about)))

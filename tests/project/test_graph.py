@@ -1,0 +1,179 @@
+"""The graph follows a project, on both engines."""
+
+import pytest
+
+from tlpdesk import Annotation, Project, Relation, Span, State, Term, UserError
+from tlpdesk.corpus.scheme import Kind
+from tlpdesk.graph.values import Filter
+from tlpdesk.store import rows
+
+
+def order(id_, item, problem, *, label="Item", negated=False, confidence=None, **more):
+    spans = [
+        {"start": 0, "end": len(item), "label": label},
+        {"start": len(item) + 1, "end": len(item) + 1 + len(problem), "label": "Problem"},
+    ]
+    spans[1] |= {"negated": negated}
+    link = {"head": 0, "tail": 1, "label": "has problem"}
+    link |= {"confidence": confidence} if confidence else {}
+    return {"id": id_, "text": f"{item} {problem}", "spans": spans, "relations": [link], **more}
+
+
+def facts(project, **where):
+    found = project.graph.facts(where=Filter(**where)).facts
+    return {(f.head.name, f.verb, f.tail.name): (f.count, f.status) for f in found}
+
+
+PUMP, HOSE = ("pump", "has problem", "leak"), ("hose", "has problem", "burst")
+
+
+@pytest.fixture
+def plant(project, write):
+    lines = [
+        order("1", "pump", "leak", meta={"site": "North"}),
+        order("2", "PUMPS", "Leaks", label="Service", meta={"site": "South"}),
+        order("3", "pump", "leak", negated=True),
+        order("4", "pmp", "leak"),
+        order("1", "pump", "leak", model="a", confidence=0.9),
+        order("5", "hose", "burst", model="a", confidence=0.6),
+        order("5", "hose", "burst", model="b", confidence=0.7),
+    ]
+    project.import_files(write("orders.jsonl", lines))
+    return project
+
+
+def test_facts_are_counted_once_filtered_and_follow_edits(plant):
+    denied, short = ("pump", "NOT has problem", "leak"), ("pmp", *PUMP[1:])
+    assert facts(plant) == {
+        PUMP: (2, "confirmed"),
+        denied: (1, "confirmed"),
+        short: (1, "confirmed"),
+        HOSE: (1, "unconfirmed"),
+    }
+    assert facts(plant, status="unconfirmed").keys() == {HOSE}
+    assert facts(plant, confidence=0.8).keys() == {PUMP, denied, short}
+    assert facts(plant, meta=(("site", "north"),)) == {PUMP: (1, "confirmed")}
+    assert facts(plant, labels=("Action",)) == facts(plant, relations=("acts on",)) == {}
+    plant.set_meta("site", {"2": "North"})
+    assert facts(plant, meta=(("site", "North"),)) == {PUMP: (2, "confirmed")}
+    plant.annotate(next(p for p in plant.passages if p.document == "5"), [])
+    plant.remove_documents(["3"])
+    assert facts(plant).keys() == {PUMP, short}
+    plant.undo()
+    plant.undo()
+    assert facts(plant).keys() == {PUMP, denied, short, HOSE}
+    plant.terms.add(Term("pump", aliases=("pmp",), broader=("machine",)))
+    assert facts(plant)[PUMP] == (3, "confirmed")
+    assert facts(plant)["pump", "is a", "machine"] == (1, "confirmed")
+
+
+def test_nodes_are_merged_renamed_and_split_undoably(plant):
+    graph, before = plant.graph, facts(plant)
+    graph.merge(graph.node("pmp"), graph.node("pump"))
+    graph.rename(graph.node("pmp"), "Feed pump")
+    assert facts(plant)["Feed pump", *PUMP[1:]] == (3, "confirmed")
+    assert graph.search("feed")[0].mentions == 4
+    for text in ("pmp", "PUMPS"):
+        node, spellings = graph.node("feed pump"), graph.spellings("feed pump")
+        graph.split(node, [s for s in spellings if s.text == text], spellings)
+        assert facts(plant)[text, *PUMP[1:]] == (1, "confirmed")
+    assert [(n.name, n.label) for n in graph.ask("pump").subjects] == [
+        ("Feed pump", "Item"),
+        ("PUMPS", "Service"),
+    ]
+    with pytest.raises(UserError, match="not all"):
+        graph.split(node, spellings, spellings)
+    for _step in range(4):
+        plant.undo()
+    assert facts(plant) == before
+
+
+def test_verdicts_outlast_the_next_extraction(plant, write):
+    graph = plant.graph
+    graph.reject(graph.ask("hose").facts[0])
+    plant.import_files(write("b.jsonl", [order("6", "hoses", "burst", model="a")]))
+    assert HOSE not in facts(plant)
+    (rejected,) = graph.facts(where=Filter("rejected")).facts
+    assert (rejected.count, rejected.status) == (2, "rejected")
+    graph.confirm(rejected)
+    assert facts(plant)[HOSE] == (2, "confirmed")
+    # The model now finds nothing in either passage.
+    texts = {"5": "hose burst", "6": "hoses burst"}
+    blank = [{"id": id_, "text": text, "model": "a", "spans": []} for id_, text in texts.items()]
+    plant.import_files(write("c.jsonl", blank), replace=True)
+    (kept,) = graph.ask("hose").facts
+    assert (kept.count, kept.status, kept.example.text) == (1, "confirmed", rejected.example.text)
+    graph.reopen(kept)
+    assert HOSE not in facts(plant)
+    with pytest.raises(UserError, match="Correct it in its passages"):
+        graph.reject(graph.ask("pmp").facts[0])
+
+
+def test_a_read_only_copy_shows_the_same_graph(plant, write, tmp_path):
+    graph = plant.graph
+    plant.import_files(write("b.jsonl", [order("6", "fan", "noisy", model="b")]))
+    graph.merge(graph.node("pmp"), graph.node("pump"))
+    graph.confirm(graph.ask("fan").facts[0])
+    graph.import_triples(write("t.csv", "head,relation,tail\nseal,Part Of,pump\n"))
+    plant.labels.update("has problem", name="suffers", kind=Kind.RELATION)
+    plant.packs.read_only_copy(tmp_path / "copy.tlp")
+    with Project.open(tmp_path / "copy.tlp", user="engineer") as copy:
+        assert facts(copy) == facts(plant)
+        assert facts(copy)["seal", "part of", "pump"] == (1, "confirmed")
+        assert facts(copy)["fan", "suffers", "noisy"] == (1, "confirmed")
+        assert facts(copy)["hose", "suffers", "burst"] == (1, "unconfirmed")
+        with pytest.raises(UserError, match="read-only"):
+            copy.graph.rename(copy.graph.node("fan"), "blower")
+
+
+def test_an_annotator_sees_nobody_elses_facts(plant, write):
+    plant.import_files(write("ann.jsonl", [order("7", "fan", "noisy", annotator="ann")]))
+    with Project.open(plant.location, user="ann") as own:
+        assert facts(own, status="confirmed").keys() == {("fan", "has problem", "noisy")}
+        with pytest.raises(UserError, match="decision-maker"):
+            own.graph.reject(own.graph.ask("hose").facts[0])
+
+
+def test_evidence_has_its_heading_and_lead_in(project, write):
+    project.import_files(write("a.md", "# Pumps\n\nReport these:\n\n- fan noisy\n- seal leak\n"))
+    spans = Span(0, 4, "Item"), Span(5, 9, "Problem")
+    last = list(project.passages)[-1]
+    project.annotate(last, Annotation(State.DONE, spans, (Relation(0, 1, "has problem"),)))
+    (found,) = project.graph.evidence(project.graph.ask("seal").facts[0])
+    assert (found.heading, found.lead_in, found.text) == ("Pumps", "Report these:", "seal leak")
+    assert (found.passage, found.head, found.tail) == (last.id, *spans)
+    assert project.graph.mentions("seal") == [last.id]
+
+
+def test_a_part_counts_only_in_passages_about_its_whole(project, write):
+    both = order("1", "hose", "leak")
+    both["text"] += " on boom"
+    both["spans"].append({"start": 13, "end": 17, "label": "Item"})
+    both["relations"].append({"head": 0, "tail": 2, "label": "part of"})
+    project.import_files(
+        write("a.jsonl", [order("0", "hose", "leak"), both, order("2", "hose", "burst")])
+    )
+    link, fault = project.graph.ask("what is wrong with the boom").facts
+    assert (str(link), str(fault)) == ("hose → part of → boom", "hose → has problem → leak")
+    assert fault.example.text == "hose leak on boom"
+
+
+def test_the_chosen_model_is_preferred_and_then_the_latest(plant, write):
+    first, second = (plant.models.train("hmm") for _run in range(2))
+    guesses = {first.name: 0.11, second.name: 0.22}
+    lines = [order("5", "hose", "burst", model=m, confidence=c) for m, c in guesses.items()]
+    plant.import_files(write("b.jsonl", lines))
+    assert [(f.count, f.confidence) for f in plant.graph.ask("hose").facts] == [(1, 0.22)]
+    plant.models.choose(first)
+    assert [(f.count, f.confidence) for f in plant.graph.ask("hose").facts] == [(1, 0.11)]
+
+
+def test_a_pack_gets_the_settings_for_suggestions_and_none_of_the_graph(plant, write, tmp_path):
+    plant.import_files(write("ann.jsonl", [order("7", "fan", "noisy", annotator="ann")]))
+    plant.graph.import_triples(write("t.csv", "head,relation,tail\nseal,part of,pump\n"))
+    with plant._gate.write(None) as change:
+        change.set("live base", "small")
+    plant.packs.pack("ann", tmp_path / "ann.tlp")
+    with Project.open(tmp_path / "ann.tlp") as pack, pack._gate.database.read() as db:
+        assert rows.get_setting(db, "live base") == "small"
+        assert facts(pack).keys() == {("fan", "has problem", "noisy")}
