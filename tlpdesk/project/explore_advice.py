@@ -13,7 +13,7 @@ _EXAMPLES = 6
 def advice(scores: Sequence[Scores], has_categories: bool) -> list[str]:
     trained = [own for own in scores if own.spec.kind in (*TRAINED, "lsa")]
     general = [own for own in scores if own.spec.source]
-    built = [own for own in trained if own.cost][:1] or trained[:1]
+    built = [own for own in trained if own.cost][-1:] or trained[-1:]
     lines = [*map(_own, built), *map(_general, general[-2:])]
     if not general:
         lines.append(

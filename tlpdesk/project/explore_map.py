@@ -1,6 +1,7 @@
 """A project's map: where its points go, how they are coloured, and the passages behind them."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from tlpdesk.vectors.words import Matrix
 MOST_GROUPS = 100
 _REMEMBERED_PICTURES = 12
 _BANDS = 5
+_NUMBERED = re.compile(r"-?[0-9][0-9,]*(?:\.[0-9]+)?")
 
 
 class Picture(Struct, frozen=True):
@@ -177,10 +179,17 @@ def _picture(
 def _colouring(values: Sequence[str], blank: str) -> Colouring:
     counts = Counter(values)
     named = [value for value, _n in counts.most_common() if value]
+    # Clusters and bands go by their numbers, and the rest by size.
+    if all(map(_NUMBERED.match, named[:MOST_GROUPS])):
+        named[:MOST_GROUPS] = sorted(named[:MOST_GROUPS], key=_first_number)
     numbers = {value: number for number, value in enumerate(named[:MOST_GROUPS])}
     rest = [_("Other") if len(named) > MOST_GROUPS else blank] * (len(numbers) < len(counts))
     group_of = np.array([numbers.get(value, len(numbers)) for value in values], np.intp)
     return Colouring([*numbers, *rest], group_of, bool(rest))
+
+
+def _first_number(name: str) -> float:
+    return float(_NUMBERED.findall(name)[0].replace(",", ""))
 
 
 def _banded(values: list[str]) -> list[str]:

@@ -14,7 +14,7 @@ from tlpdesk.corpus.annotation import Range, Span
 from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
 from tlpdesk.project.project import Project
-from tlpdesk.text.characters import fold
+from tlpdesk.text.characters import HAN, fold
 from tlpdesk.text.matching import Matcher
 from tlpdesk.vectors.spec import Spec
 from tlpdesk.vectors.words import Matrix
@@ -178,7 +178,8 @@ class Gatherer:
 
 
 def _in_context(text: str, start: int, end: int) -> str:
-    before = text[:start] if start <= _AROUND else "…" + text[start - _AROUND : start]
-    if not before.isascii() and not before[1:].isascii():  # Chinese is twice as wide
-        before = before if len(before) <= 5 else "…" + before[-4:]
+    near = max(start - _AROUND, 0)
+    if HAN.search(text, near, start):  # which is wider, and says more
+        near = max(start - _AROUND // 3, 0)
+    before = "…" * bool(near) + text[near:start]
     return f"{before}[{text[start:end]}]{text[end : end + _NAME_LENGTH // 2]}"

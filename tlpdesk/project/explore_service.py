@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from tlpdesk.errors import UserError
 from tlpdesk.formats.atomic import replacing
 from tlpdesk.i18n import _
 from tlpdesk.location import Place
@@ -15,6 +16,7 @@ from tlpdesk.project.explore_words import WordCounter
 from tlpdesk.project.project import Project
 from tlpdesk.taggers import pretrained
 from tlpdesk.vectors.measures import MOST_CLASSES
+from tlpdesk.vectors.results import Classification
 from tlpdesk.vectors.spec import Spec
 
 
@@ -45,7 +47,7 @@ class ExploreService:
         self._project = project = Project.open(place, user=user)
         self._explore, self._atlas = project.explore, Atlas(project)
         self._explore.progress = progress
-        self._scores: dict[Spec, tuple[object, Scores]] = {}
+        self._tested: dict[Spec, tuple[object, Classification]] = {}
 
     def explore(self, method: str, *arguments: object) -> object:
         return getattr(self._explore, method)(*arguments)
@@ -73,15 +75,18 @@ class ExploreService:
         )
 
     def scores(self, spec: Spec, column: str, pairs: Path | None) -> Scores:
-        """Measured again only if something that they rest on has changed."""
+        """Classifying is slow, so it is repeated only if what it rests on has changed."""
         explore, texts = self._explore, self._explore.texts()
-        plain = explore.compare([spec], pairs=pairs).scores[0]
-        if not (column and plain.cost):
-            return plain
-        basis = plain, texts.digest, column, texts.classes(column)
-        if spec not in self._scores or self._scores[spec][0] != basis:
-            self._scores[spec] = basis, explore.compare([spec], column, pairs=pairs).scores[0]
-        return self._scores[spec][1]
+        own = explore.compare([spec], pairs=pairs).scores[0]
+        if column and own.cost:
+            basis = own.cost, texts.digest, column, texts.classes(column)
+            try:
+                if spec not in self._tested or self._tested[spec][0] != basis:
+                    self._tested[spec] = basis, explore.classify(spec, column)
+                own.classification = self._tested[spec][1]
+            except UserError as error:
+                own.notes.append(str(error))
+        return own
 
     def describe(self, document: str) -> str:
         """A document by its keywords and its first words."""

@@ -100,9 +100,9 @@ class Statistics:
         for name, title, form in (
             ("documents", _("Documents"), ","),
             ("vocabulary", _("Vocabulary"), ","),
-            ("words_80", _("Words that make 80% of use"), ","),
-            ("mean_words", _("Words in a document, mean"), ",.2f"),
-            ("sd_words", _("Words in a document, SD"), ",.2f"),
+            ("words_80", _("Words for 80% of use"), ","),
+            ("mean_words", _("Mean length"), ",.2f"),
+            ("sd_words", _("SD of length"), ",.2f"),
         ):
             grid.add([title, *(format(getattr(side, name), form) for side in sides)])
         return grid

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
 from tlpdesk.errors import UserError
@@ -59,11 +59,14 @@ class AddDialog(Dialog):
         self._specs, self._then = session.saved.specs, then
         self.kinds, self.parts = QListWidget(), QListWidget()
         self.kinds.setAccessibleName(_("Kind"))
-        self.kinds.addItems([TITLES[kind] for kind in _ABOUT])
-        self.kinds.setFixedSize(210, 320)
+        for kind in _ABOUT:
+            QListWidgetItem(TITLES[kind], self.kinds).setSizeHint(QSize(0, 30))
+        self.kinds.setFixedSize(210, 306)
         self.parts.setAccessibleName(_("Representations to join"))
         for spec in self._specs:
-            QListWidgetItem(spec.title, self.parts).setCheckState(Qt.CheckState.Unchecked)
+            item = QListWidgetItem(spec.title, self.parts)
+            item.setCheckState(Qt.CheckState.Unchecked)
+            item.setSizeHint(QSize(0, 30))
         titles = {at: spec.title for at, spec in enumerate(self._specs)}
         self.base = wide_choice(_("Vectors to start from"), 20, titles)
         self.base.setCurrentIndex(len(titles) - 1)
@@ -154,13 +157,12 @@ def _browsable(
 
 def add_representation(parent: QWidget, session: Session) -> None:
     """It joins the project's list only once it has been built, so a faulty file never does."""
-    desk = session.desk
+    explore = session.desk.project.explore
 
     def save(spec: Spec) -> None:
-        explore = desk.project.explore
-        desk.write(
+        session.save(
             lambda: explore.set_representations([*explore.representations(), spec]),
-            lambda _change: desk.say(_("Added {name}.").format(name=spec.title)),
+            _("Added {name}.").format(name=spec.title),
         )
 
     def build(spec: Spec) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
 import numpy as np
 import pyqtgraph as pg
@@ -29,7 +28,6 @@ _ZOOMS = {_Key.Key_Plus: 0.7, _Key.Key_Equal: 0.7, _Key.Key_Minus: 1 / 0.7}
 _RADII = ((300, 4.2), (1500, 3.2), (6000, 2.3), (25_000, 1.5), (np.inf, 1.0))
 _REACH = 10  # pixels within which the pointer is on a dot
 _LABELS_TRIED, _LABEL_WIDTH = 400, 170
-_PIXELS_PER_LABEL = 5500
 
 
 @dataclass
@@ -176,8 +174,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             (at, x, y, self._label(at)[1])
             for at, (x, y) in zip(order.tolist(), pixels[order].astype(int).tolist(), strict=True)
         )
-        placed = place_labels(self.size(), wanted, int(radius) + 3)
-        self.labels = list(islice(placed, self.width() * self.height() // _PIXELS_PER_LABEL))
+        self.labels = list(place_labels(self.size(), wanted, int(radius) + 3))
         backing, faded = theme.tint(colours.surface, 0.72), bool(marked.any())
         for at, box in self.labels:
             painter.fillRect(box, backing)
@@ -215,6 +212,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
                 self._outline = [self._pressed]
                 return
         super().mousePressEvent(event)
+        event.accept()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place = event.position().toPoint()
@@ -234,6 +232,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         adding = bool(event.modifiers() & _Modifier.ControlModifier)
         if not outline:
             super().mouseReleaseEvent(event)
+        event.accept()
         if len(outline) > 2:
             self.picked.emit(inside(self.pixels(), ((p.x(), p.y()) for p in outline)), adding)
         elif pressed is not None and (place - pressed).manhattanLength() <= 3:

@@ -65,8 +65,11 @@ def edit_probe(parent: QWidget, session: Session, probe: Probe) -> None:
 
     def save() -> None:
         new = dialog.probe()
-        session.desk.write_undoably(
-            lambda: explore.set_probes([*(new if p == probe else p for p in explore.probes()), new])
+        session.save(
+            lambda: explore.set_probes(
+                [*(new if p == probe else p for p in explore.probes()), new]
+            ),
+            _("The probe is in the checklist."),
         )
 
     dialog.accepted.connect(save)
@@ -133,8 +136,9 @@ class ChecklistTab(Tab):
 
     def _remove(self) -> None:
         gone, explore = self._chosen(), self.session.desk.project.explore
-        self.session.desk.write_undoably(
-            lambda: explore.set_probes(probe for probe in explore.probes() if probe not in gone)
+        self.session.save(
+            lambda: explore.set_probes(probe for probe in explore.probes() if probe not in gone),
+            _("Removed the probe."),
         )
 
 

@@ -66,8 +66,8 @@ class CompareTab(Tab):
 
     def _measure(self, specs: list[Spec], found: list[Scores]) -> None:
         """One at a time, so that each shows when it is ready. Older figures stay until then."""
-        older = [own for own in self.scores if own.spec in specs[len(found) :]]
-        self._present(found + older)
+        older = {own.spec: own for own in self.scores}
+        self._present(found + [older.get(spec, Scores(spec, [])) for spec in specs[len(found) :]])
         if len(found) == len(specs):
             self.advice.setText("\n".join(advice(found, bool(self.session.survey.categories))))
             self._taste([own.spec for own in found if own.cost])
@@ -140,8 +140,10 @@ class CompareTab(Tab):
         self.export.setEnabled(bool(own and own.cost))
         self.remove.setEnabled(bool(own))
         self._name.set_text(own.spec.title if own else "")
-        notes = [own.cost.settings if own.cost else "", *own.notes] if own else []
-        self.notes.setText("\n".join(filter(None, notes))[:700])
+        notes = list(own.notes) if own else []
+        if own and own.cost and own.cost.settings:
+            notes.insert(0, _("Made with: {settings}").format(settings=own.cost.settings))
+        self.notes.setText("\n".join(notes)[:700])
         self.notes.setVisible(bool(self.notes.text()))
         coverage = own.coverage if own else None
         terms = coverage.missing_terms[:_MISSING_LISTED] if coverage else []
@@ -152,7 +154,7 @@ class CompareTab(Tab):
             [_("{word} (a term)").format(word=word) if word in named else word, f"{uses:,}"]
             for word, uses in listed
         ]
-        title = _("Has no vector") if rows or not coverage else _("No word is missing")
+        title = _("Not in its vocabulary") if rows or not coverage else _("No word is missing")
         self.missing.fill([title, _("Uses")], rows, least=80)
 
     def _list_evidence(self, at: int, across: int) -> None:
@@ -186,7 +188,8 @@ class CompareTab(Tab):
     def _remove(self) -> None:
         own, desk = self._chosen(), self.session.desk
         kept = [spec for spec in self.session.saved.specs if own and spec != own.spec]
-        if kept:
-            desk.write_undoably(lambda: desk.project.explore.set_representations(kept))
+        if own and kept:
+            work = partial(desk.project.explore.set_representations, kept)
+            self.session.save(work, _("Removed {name}.").format(name=own.spec.title))
         else:
             desk.say(_("Add another representation before you remove the last one."))

@@ -17,7 +17,7 @@ from tlpdesk.gui.tables import Table
 from tlpdesk.gui.theme import XS, M
 from tlpdesk.i18n import _, ngettext
 
-_LISTED = 500
+_LISTED, _LEAD = 500, 12
 
 
 class Drawer(QFrame):
@@ -63,11 +63,16 @@ class Drawer(QFrame):
             self.title.set_text(title)
             self.count.set_text(words.format(n=len(ids), listed=_LISTED))
             self.show()
-            self.table.fill([""], [[passage.text] for passage in passages], least=80)
+            self.table.fill([""], [[self._line(passage)] for passage in passages], least=80)
             self.table.selectRow(0)
             self._show_passage()
 
         self._desk.read(self, partial(self._desk.project.passages.get, ids[:_LISTED]), show)
+
+    def _line(self, passage: Passage) -> str:
+        """It starts just before the place that was asked about."""
+        start = self._ranges.get(passage.id, (0, 0))[0] - _LEAD
+        return "…" + passage.text[start:] if start > 0 else passage.text
 
     def put_away(self) -> None:
         self._desk.reader.forget(self)
@@ -85,7 +90,8 @@ class Drawer(QFrame):
             self.view.set_scene(Scene())
             return
         spans, place = passage.annotation.spans, self._ranges.get(passage.id)
-        self.view.set_scene(Scene(passage.text, spans=spans, labels=self._desk.labels))
+        words = passage.annotation.words or self._desk.cut(passage.text)
+        self.view.set_scene(Scene(passage.text, words, spans, labels=self._desk.labels))
         self.view.select(place, show=place[0] if place else 0)
 
     def _visit(self) -> None:

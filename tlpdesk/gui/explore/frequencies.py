@@ -29,7 +29,7 @@ class Frequencies(pg.PlotWidget):  # type: ignore[misc]
         self._sides, colours = (before, after), theme.colours()
         self.clear()
         self.setBackground(colours.window)
-        self.addLegend(offset=(-4, 0), verSpacing=-8).setLabelTextColor(colours.muted)
+        self.addLegend(offset=(-4, 1), verSpacing=-8).setLabelTextColor(colours.muted)
         pens = (
             pg.mkPen(colours.faint, width=2, style=Qt.PenStyle.DashLine),
             pg.mkPen(colours.accent, width=2),

@@ -13,8 +13,8 @@ Indices = NDArray[np.intp]
 Pixels = NDArray[np.float32]
 Argb = NDArray[np.uint32]
 
+_LABELLED_SHARE = 0.11  # of the picture; more labels would hide the dots
 _CELL = 4  # pixels, of the grid on which labels claim their room
-_EDGE_ALPHA = 0x60
 
 
 @cache
@@ -34,12 +34,15 @@ def dots(size: QSize, layers: Iterable[tuple[Pixels, Argb, float]]) -> QImage:
     image = QImage(stride, size.height() + 2 * margin, QImage.Format.Format_ARGB32)
     image.fill(0)
     pixels = np.frombuffer(image.bits(), np.uint32)
+    middles = []
     for places, colours, radius in layers:
         x, y = places.T.astype(np.intp) + margin
         centres = (y * stride + x)[:, None]
         edge, middle = _stamp(min(radius, margin - 2), stride)
-        pixels[centres + edge] = (colours & 0xFFFFFF | _EDGE_ALPHA << 24)[:, None]
-        pixels[centres + middle] = colours[:, None]
+        pixels[centres + edge] = (colours & 0xFFFFFF | (colours >> 24) // 3 << 24)[:, None]
+        middles.append((centres + middle, colours[:, None]))
+    for where, colours in middles:  # last, so that no edge cuts a hole in another dot
+        pixels[where] = colours
     return image.copy(margin, margin, size.width(), size.height())
 
 
@@ -50,7 +53,10 @@ def place_labels(
     right or left of its dot, and is left out if it would touch another or leave the picture."""
     right, bottom = size.width(), size.height()
     taken = [0] * (bottom // _CELL + 1)  # a bit for each cell of each row
+    room = _LABELLED_SHARE * right * bottom
     for key, x, y, label in wanted:
+        if room <= 0:
+            return
         width, height = label.width(), label.height()
         top = y - height // 2
         if top < 0 or top + height >= bottom:
@@ -63,6 +69,7 @@ def place_labels(
             cells = (1 << (width + 2 * gap) // _CELL + 2) - 1 << (left - gap) // _CELL
             if not crossed & cells:
                 taken[rows] = [line | cells for line in taken[rows]]
+                room -= width * height
                 yield key, QRect(left, top, width, height)
                 break
 

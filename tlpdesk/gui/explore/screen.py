@@ -91,6 +91,7 @@ class ExploreScreen(QStackedWidget):
             self._desk.read(self, partial(Saved.of, self._desk.project), self._take)
 
     def _take(self, saved: Saved) -> None:
+        self._stopped &= saved.version == self._version
         self.session.saved, self._version = saved, saved.version
         self.setCurrentWidget(self._page if saved.has_text else self._empty)
         if saved.has_text:
@@ -141,7 +142,7 @@ class ExploreScreen(QStackedWidget):
             self.status.set_text(_("You stopped the work.") if self._stopped else self._summary)
 
     def _cancel(self) -> None:
-        """Nothing starts again by itself, until the user carries on or turns to another tab."""
+        """Nothing starts again until the user carries on, changes tab or changes the project."""
         self._stopped = True
         for tab in self._tabs.values():
             tab.shown = None

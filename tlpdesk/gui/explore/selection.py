@@ -60,6 +60,7 @@ class Selection(QWidget):
 
     def start(self, marks: Marks, are_words: bool) -> None:
         """Take new points, which have no places yet."""
+        self._session.unlisted.emit()
         self.marks, self._are_words, self._folded = marks, are_words, []
         for canvas in self._canvases:
             canvas.marks = marks
@@ -126,7 +127,8 @@ class Selection(QWidget):
 
         def add() -> None:
             terms = [Term(name, label.currentData() or None) for name in names]
-            desk.write_undoably(partial(desk.project.terms.add, *terms))
+            words = _("Terms made: {n:,}.").format(n=len(terms))
+            self._session.save(partial(desk.project.terms.add, *terms), words)
 
         dialog.accepted.connect(add)
         dialog.open()

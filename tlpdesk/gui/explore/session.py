@@ -1,7 +1,7 @@
 """What the Explore screen's tabs share: the saved choices, the child processes, and each other."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QObject, Signal
@@ -13,6 +13,7 @@ from tlpdesk.gui.controls import choice, set_options
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.tables import Table
 from tlpdesk.i18n import _
+from tlpdesk.project.change import Change
 from tlpdesk.project.explore_service import ExploreService, Survey, word_counter
 from tlpdesk.project.project import Project
 from tlpdesk.vectors.recipe import Recipe
@@ -58,6 +59,10 @@ class Session(QObject):
     ) -> None:
         """Call a method of `project.explore` in the child process."""
         self.vectors.call(key, "explore", method, *arguments, done=done, failed=failed)
+
+    def save(self, work: Callable[[], Change], words: str) -> None:
+        """Write to the project, say so in these words, and offer the way back."""
+        self.desk.write(work, lambda done: self.desk.offer_undo(replace(done, notices=[words])))
 
     def list_passages(
         self, title: str, ids: Sequence[int], ranges: Mapping[int, Range] | None = None

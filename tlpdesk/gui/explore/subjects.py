@@ -143,9 +143,14 @@ class SubjectsTab(Tab):
             self.session.desk.visit.emit(cluster.passages[0], cluster.passages)
 
     def _save(self) -> None:
-        clustering, desk = self.session.clustering, self.session.desk
-        if clustering:
-            save = partial(desk.project.explore.save_clusters, clustering)
+        session = self.session
+
+        def save(clustering: Clustering, name: str) -> None:
+            work = partial(session.desk.project.explore.save_clusters, clustering, name)
+            session.save(work, _("Saved the clusters as the column {name}.").format(name=name))
+
+        if session.clustering:
             about = _("Name the column. One that has this name already is overwritten.")
-            title = _("Save the clusters")
-            ask_text(self, title, about, "cluster", lambda n: desk.write_undoably(partial(save, n)))
+            ask_text(
+                self, _("Save the clusters"), about, "cluster", partial(save, session.clustering)
+            )

@@ -110,8 +110,8 @@ class WordsTab(Tab):
             self.session.words.call("listed", "passages_with", self._counted[0], phrase, done=show)
 
     def _save(self) -> None:
-        desk = self.session.desk
-        desk.write_undoably(partial(desk.project.explore.set_recipe, self.form.recipe))
+        save = partial(self.session.desk.project.explore.set_recipe, self.form.recipe)
+        self.session.save(save, _("Saved the recipe. Vectors and clusters now follow it."))
 
     def pictures(self) -> dict[str, bytes]:
         drawn = {self.listing.currentText(): self.cloud, self.plot.accessibleName(): self.plot}
