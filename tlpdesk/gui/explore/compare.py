@@ -101,7 +101,9 @@ class CompareTab(Tab):
 
     def _present(self, scores: list[Scores]) -> None:
         chosen = self._chosen() if len(scores) == len(self.scores) else None
-        specs, scrolled = [own.spec for own in scores], self.table.verticalScrollBar().value()
+        specs = [own.spec for own in scores]
+        bars = self.table.horizontalScrollBar(), self.table.verticalScrollBar()
+        scrolled = {bar: bar.value() for bar in bars}
         self.scores, self.grid = scores, Comparison(scores).overview()
         for word in self.session.survey.words[:_TASTED] if self.grid.rows else ():
             tasted = (self._tasted.get(spec, []) for spec in specs)
@@ -123,7 +125,8 @@ class CompareTab(Tab):
         self._choose(
             specs.index(chosen.spec) + 1 if chosen and chosen.spec in specs else len(specs)
         )
-        self.table.verticalScrollBar().setValue(scrolled)
+        for bar, value in scrolled.items():
+            bar.setValue(value)
 
     def _choose(self, across: int) -> None:
         self._at = max(across, 1) - 1

@@ -17,6 +17,7 @@ from tlpdesk.vectors.spec import Spec
 
 Found = Neighbour | Hit | Subject
 _ANSWERS = 20
+_FOR_WORDS, _FOR_TEXTS = 205, 265  # a column's least width
 
 
 class Answers(QFrame):
@@ -31,7 +32,7 @@ class Answers(QFrame):
         self._instead = panel(column(self.message, None, margins=M), "card")
         title = Line(spec.title, "text", bold=True)
         self.setLayout(column(title, (self.table, 1), (self._instead, 1), gap=XS))
-        self.setMinimumWidth(205)
+        self.setMinimumWidth(_FOR_WORDS)
         self.table.opened.connect(self._open)
         self.say("")
 
@@ -55,6 +56,7 @@ class Answers(QFrame):
                 rows.append([own.name, f"{own.documents:,}", f"{own.score:.2f}"])
             else:
                 rows.append([own.text, f"{own.score:.2f}"])
+        self.setMinimumWidth(_FOR_TEXTS if isinstance(found[0], Hit) else _FOR_WORDS)
         self._instead.hide()
         self.table.show()
         self.table.fill(header, rows, least=60)

@@ -106,7 +106,7 @@ class SideBySide(Table):
         count = self.content.columnCount() - 1
         for at in range(count):
             room = self.viewport().width() - self.columnWidth(0)
-            self.setColumnWidth(at + 1, max(room // count, 130))
+            self.setColumnWidth(at + 1, max(room // count, 104))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

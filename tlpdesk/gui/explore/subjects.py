@@ -13,7 +13,7 @@ from tlpdesk.gui.theme import M
 from tlpdesk.i18n import _
 from tlpdesk.project.explore_report import clusters_grid
 from tlpdesk.vectors.results import Cluster, Clustering
-from tlpdesk.vectors.spec import Spec
+from tlpdesk.vectors.spec import SUBJECTS, Spec
 from tlpdesk.vectors.subjects import MOST_CLUSTERS
 
 _SCORES = {
@@ -98,12 +98,15 @@ class SubjectsTab(Tab):
     def _present(self) -> None:
         names = list(_SCORES)[: None if self.column.currentData() else 1]
         made = [own for own in self.found.values() if isinstance(own, Clustering)]
-        best = max(made, key=lambda own: getattr(own, names[-1]) or 0, default=None)
+        # A silhouette says little across representations, so without subjects the default leads.
+        best = max(made, key=lambda own: (own.v_measure or 0, own.spec == SUBJECTS), default=None)
         rows: list[list[str | Cell]] = []
         for spec, own in self.found.items():
             values = (getattr(own, name, None) for name in names)
             cells = ["…" if not own else "–" if v is None else f"{v:.3f}" for v in values]
-            rows.append([spec.title, *cells[:-1], Cell(cells[-1], bold=own is best)])
+            rows.append(
+                [spec.title, *cells[:-1], Cell(cells[-1], bold=own is best and len(names) > 1)]
+            )
         self.scores.fill([_("Representation"), *map(_SCORES.__getitem__, names)], rows, wide=None)
         self.scores.fit_rows(5)
         self.scores.selectRow(list(self.found).index(best.spec) if best else 0)
