@@ -21,7 +21,7 @@ _BURSTINESS = 0.5
 _ALIAS_WEIGHT, _MOST_ALIASES = 0.8, 60
 _RELATIVE_WEIGHT, _MOST_RELATIVES = 0.3, 5
 _NEIGHBOUR_WEIGHT, _MOST_NEIGHBOURS = 0.2, 3
-_FEEDBACK_SHARE, _FEEDBACK_WORDS = 0.6, 16
+_FEEDBACK_SHARE, _FEEDBACK_WORDS, _FEEDBACK_WITNESSES = 0.6, 16, 2
 
 
 def query_clues(collection: Collection, text: str) -> list[Clue]:
@@ -129,11 +129,14 @@ def neighbours(
 
 
 def feedback(collection: Collection, best: Numbers, trust: Scores, total: float) -> list[Clue]:
-    """The words that weigh most in the best passages. `total` is the weight of the query."""
+    """The words that the best passages share and that weigh most in them. `total` is the weight of the query."""
     profiles = collection.profiles(best)
     numbers, columns = np.unique(profiles.indices, return_inverse=True)
     weights = np.bincount(columns, profiles.data * np.repeat(trust, np.diff(profiles.indptr)))
-    weights = np.where(collection.is_character[numbers], 0, weights)
+    known = map(collection.index.words.__getitem__, numbers.tolist())
+    is_word = np.fromiter((any(map(str.isalpha, word)) for word in known), np.bool_)
+    shared = np.bincount(columns) >= min(_FEEDBACK_WITNESSES, len(best))
+    weights = weights * (is_word & shared & ~collection.is_character[numbers])
     top = [at for at in np.argsort(-weights, kind="stable")[:_FEEDBACK_WORDS] if weights[at] > 0]
     words = [collection.index.words[numbers[at]] for at in top]
     return [

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tlpdesk.corpus.annotation import Range
 from tlpdesk.search.request import Clue, Words
 from tlpdesk.search.texts import Texts
-from tlpdesk.text.characters import HAN, fold
+from tlpdesk.text.characters import HAN
 from tlpdesk.text.words import Cutter
 from tlpdesk.vectors.recipe import SEARCH, Token, Tokenizer
 
@@ -36,19 +36,19 @@ class Analyser:
                 yield Token(word, chunk.start() + start, chunk.start() + end)
 
     def marks(self, text: str, query: str, clues: Iterable[Clue]) -> dict[Range, bool]:
-        """What to highlight, in order, and whether each is the query's own rather than added."""
+        """What to highlight, in order, and whether each is the query in some spelling."""
         tokens, texts = list(self.tokens(text)), Texts([text])
         words = [token.text for token in tokens]
         found = [(a - 1, b - 1, True) for a, b in zip(*texts.find_phrase(query), strict=True)]
         for clue in clues:
-            size, own = len(clue.words), clue.source == "query"
+            size, own = len(clue.words), clue.source in ("query", "aliases")
             found += (
                 (tokens[at].start, tokens[at + size - 1].end, own)
                 for at, word in enumerate(words)
                 if word == clue.words[0] and tuple(words[at : at + size]) == clue.words
             )
-            if own and (HAN.search(clue.text) or clue.origin):
-                found += ((a - 1, a - 1 + len(clue.text), own) for a in texts.find(fold(clue.text)))
+            if own and (HAN.search(clue.text) or clue.origin == clue.words):
+                found += ((a - 1, a - 1 + len(clue.text), own) for a in texts.find(clue.text))
         marks: dict[Range, bool] = {}
         reached = 0
         for start, end, own in sorted(found, key=lambda mark: (mark[0], not mark[2], -mark[1])):

@@ -30,7 +30,7 @@ class _Chip(QStyledItemDelegate):
     """An item with no word of its own is the heading of a group."""
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        extra = 2 * _INSET + _CROSS - _GAP if index.data(Role.UserRole) else 2
+        extra = 2 * _INSET + _CROSS - _GAP if index.data(Role.UserRole) else _INSET
         return QSize(round(face(_TEXT_SIZE)[index.data()]) + extra + _GAP, _HEIGHT)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -50,7 +50,7 @@ class _Chip(QStyledItemDelegate):
                 painter, int(box.right()) - _CROSS, int(box.top()) + 6, 10, 10
             )
             painter.setPen(QColor(colours.text))
-            box.adjust(_INSET, 0, 0, 0)
+        box.adjust(_INSET if index.row() else 0, 0, _GAP, 0)
         painter.drawText(box, LEFT | Qt.TextFlag.TextSingleLine, index.data())
         painter.restore()
 

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from tlpdesk.corpus.annotation import Range
 from tlpdesk.gui.controls import Line, column, panel, row
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.passage.layout import face
 from tlpdesk.gui.passage.scene import Scene
 from tlpdesk.gui.passage.view import MARGIN, PassageView
 from tlpdesk.gui.search import rows
@@ -20,8 +19,6 @@ from tlpdesk.search.request import Hits, Order
 _ORDERS: dict[int, Order] = {BEFORE: "left", MATCH: "match", AFTER: "right", DOCUMENT: "document"}
 _TEXT_SIZE, _PASSAGE_HEIGHT = 17, 112
 _STATE_WIDTH, _DOCUMENT_WIDTH = 104, 190
-_NARROWEST_MATCH, _WIDEST_MATCH = 76, 260
-_MEASURED_ROWS = 100
 
 
 class MarkedView(PassageView):
@@ -42,7 +39,7 @@ class Results(QWidget):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self._desk, self._match_width = desk, _NARROWEST_MATCH
+        self._desk = desk
         self.rows, self.table = HitRows(self, desk), QTableView()
         self.table.setModel(self.rows)
         style_table(self.table, _("Hits"))
@@ -86,12 +83,6 @@ class Results(QWidget):
         self._head.setSectionsClickable(hits.is_concordance)
         for at in (BEFORE, AFTER):
             self.table.setColumnHidden(at, not hits.is_concordance)
-        if hits.is_concordance:
-            shown = range(min(len(hits), _MEASURED_ROWS))
-            matches = {self.rows.index(at, MATCH).data() or "" for at in shown}
-            widest = max(map(face(rows.TEXT_SIZE).metrics.horizontalAdvance, matches))
-            wanted = int(widest) + 2 * rows.PADDING + 2
-            self._match_width = min(max(wanted, _NARROWEST_MATCH), _WIDEST_MATCH)
         self._spread()
         if self.table.currentIndex().row() != place:
             self.table.setCurrentIndex(self.rows.index(place, MATCH))
@@ -126,8 +117,8 @@ class Results(QWidget):
 
     def _spread(self) -> None:
         room = self.width() - _STATE_WIDTH - _DOCUMENT_WIDTH - 16
-        match = self._match_width if self.rows.hits.is_concordance else room
-        side = (room - self._match_width) // 2
+        match = rows.MATCH_WIDTH if self.rows.hits.is_concordance else room
+        side = (room - rows.MATCH_WIDTH) // 2
         for at, width in enumerate((side, match, side, _STATE_WIDTH, _DOCUMENT_WIDTH)):
             self.table.setColumnWidth(at, width)
 

@@ -21,14 +21,14 @@ from tlpdesk.search.words import Analyser
 
 BEFORE, MATCH, AFTER, STATE, DOCUMENT = range(5)
 _COLUMNS = (_("Before"), _("Match"), _("After"), _("State"), _("Document"))
-TEXT_SIZE, PADDING = 14, 8
+TEXT_SIZE, PADDING, MATCH_WIDTH = 14, 8, 84
 _SHOWN, _LEAD = 240, 16
 _MARKED_CHARACTERS = 10_000
 _KEPT_MARKS = 2000
 
 
 def paint_mark(painter: QPainter, box: QRectF, own: bool) -> None:
-    """The query's own words are filled, and added ones underlined."""
+    """The query's words are filled, in any spelling, and other added ones underlined."""
     colours = theme.colours()
     if own:
         painter.fillRect(box, theme.tint("#f5b301", 0.3 if colours is theme.DARK else 0.36))
@@ -62,7 +62,9 @@ class HitRows(PassageRows):
             if len(self._marks) > _KEPT_MARKS:
                 self._marks = {}
             text = passage.text[:_MARKED_CHARACTERS]
-            self._marks[row] = self._analyser.marks(text, self._query, hits.clues)
+            # The best passages gave the feedback, and would be underlined from end to end.
+            clues = (c for c in hits.clues if row >= hits.holding or c.source != "feedback")
+            self._marks[row] = self._analyser.marks(text, self._query, clues)
         return self._marks[row]
 
     def stretch(self, row: int, column: int, passage: Passage) -> Range:
@@ -120,10 +122,11 @@ class HitDelegate(QStyledItemDelegate):
         font, hits = face(TEXT_SIZE), model.hits
         box = QRectF(option.rect).adjusted(0, 5, 0, -6)
         painter.save()
+        painter.setClipRect(option.rect)
         painter.setFont(font.font)
         painter.setPen(QColor(colours.text))
         if hits.is_concordance:
-            self._paint_context(painter, box, index.column(), index.data())
+            self._paint_context(painter, box, index)
         else:
             if 0 < hits.holding <= row:
                 note = _("related")
@@ -136,16 +139,22 @@ class HitDelegate(QStyledItemDelegate):
         painter.restore()
 
     @staticmethod
-    def _paint_context(painter: QPainter, box: QRectF, column: int, words: str) -> None:
-        metrics, before = face(TEXT_SIZE).metrics, column == BEFORE
-        box = box.adjusted(PADDING if column != AFTER else 0, 0, 0 if before else -PADDING, 0)
-        cut = Qt.TextElideMode.ElideLeft if before else Qt.TextElideMode.ElideRight
-        shown = metrics.elidedText(words, cut, box.width())
-        width = metrics.horizontalAdvance(shown)
-        left = box.right() - width if before else box.left()
-        if column == MATCH:
-            paint_mark(painter, QRectF(left - 2, box.top(), width + 4, box.height()), True)
-        painter.drawText(QPointF(left, box.center().y() + TEXT_SIZE * 0.37), shown)
+    def _paint_context(painter: QPainter, box: QRectF, index: Index) -> None:
+        """The line reads on across its three cells, so the last two each paint their part of the
+        same text."""
+        metrics, baseline = face(TEXT_SIZE).metrics, box.center().y() + TEXT_SIZE * 0.37
+        if index.column() == BEFORE:
+            shown = metrics.elidedText(index.data(), Qt.TextElideMode.ElideLeft, box.width() - PADDING)
+            painter.drawText(QPointF(box.right() - metrics.horizontalAdvance(shown), baseline), shown)
+            return
+        match, after = (index.sibling(index.row(), column).data() for column in (MATCH, AFTER))
+        left, shown = box.left(), match + after
+        if index.column() == AFTER:
+            left -= MATCH_WIDTH
+            shown = metrics.elidedText(shown, Qt.TextElideMode.ElideRight, box.right() - left)
+        mark = QRectF(left, box.top(), metrics.horizontalAdvance(match), box.height())
+        paint_mark(painter, mark, True)
+        painter.drawText(QPointF(left, baseline), shown)
 
     @staticmethod
     def _paint_ranked(painter: QPainter, box: QRectF, text: str, marks: dict[Range, bool]) -> None:
