@@ -159,7 +159,7 @@ def test_a_part_counts_only_in_passages_about_its_whole(project, write):
 
 
 def test_the_chosen_model_is_preferred_and_then_the_latest(plant, write):
-    first, second = (plant.models.train("hmm") for _run in range(2))
+    first, second = map(plant.models.train, ("hmm", "crf"))
     guesses = {first.name: 0.11, second.name: 0.22}
     lines = [order("5", "hose", "burst", model=m, confidence=c) for m, c in guesses.items()]
     plant.import_files(write("b.jsonl", lines))

@@ -77,6 +77,9 @@ class Question:
         owned = at > 0 and self._pieces[at - 1].small in vocabulary.OWNING
         role = ask.sense.role if ask.sense else Role.NOUN
         before = name.start < ask.start
+        # "齿轮是哪个设备的部件" says what the gear is, not what it has.
+        if owned and before and self._pieces[self._pieces.index(name) + 1].small == "是":
+            return False
         if role is Role.NOUN or owned or (before and not self._is_sentence(ask)):
             return True
         subject = before != bool(self._small & vocabulary.PASSIVE)

@@ -67,7 +67,7 @@ class Reader:
     """`guidelines` may open with a label's name in Chinese, which then names it too."""
 
     def __init__(self, network: Network, guidelines: Mapping[str, str]) -> None:
-        self._network = network
+        self._network, self._stem = network, Stemmer("english").stemWord
         nodes = network.nodes
         self.senses = {name: sense for name in network.types if (sense := _sense_of(name))}
         self._named_types = {normal(name): name for name in network.types}
@@ -119,18 +119,20 @@ class Reader:
             types.setdefault(name, None)
         if not (types or labels) and (key in _SMALL or key in vocabulary.FORBIDDING):
             return Piece(start, end, small=key)
-        found = Piece(start, end, self.named(words), tuple(dict.fromkeys(labels)), types, sense)
+        found = Piece(start, end, self._named(words), tuple(dict.fromkeys(labels)), types, sense)
         return None if found.unknown and not sense else found
 
-    def named(self, words: str) -> tuple[int, ...]:
-        """The nodes with this name and, in English, its other forms: "leak" and "leaking"."""
+    def _named(self, words: str) -> tuple[int, ...]:
+        """The nodes with this name and, in English, other forms of it, as "changed out" is."""
         nodes = self._network.nodes
         found = nodes.called(words)
-        if words.isascii() and words.isalpha():
-            stemmer = Stemmer("english")
-            stem = stemmer.stemWord(words.lower())
-            forms = [base + ending for base in (stem, stem + stem[-1]) for ending in _ENDINGS]
-            others = [n for f in forms if stemmer.stemWord(f) == stem for n in nodes.called(f)]
+        first, _gap, rest = words.lower().partition(" ")
+        if first.isascii() and first.isalpha() and " " not in rest:
+            stem = self._stem(first)
+            forms = (base + ending for base in (stem, stem + stem[-1]) for ending in _ENDINGS)
+            others = [
+                n for f in forms if self._stem(f) == stem for n in nodes.called(f"{f} {rest}")
+            ]
             # The label keeps "pumping" from standing for "pump".
             found += [n for n in others if not found or nodes.label[n] == nodes.label[found[0]]]
         return tuple(dict.fromkeys(found))

@@ -26,7 +26,7 @@ class Sense:
 _WORDS = {
     "fault": (
         "fault,failure,problem,defect,issue,symptom,trouble,state,condition,wrong,fail,failed,"
-        "failure mode,故障,问题,缺陷,毛病,异常,失效,状态,现象,症状,故障现象,坏",
+        "faulty,failure mode,故障,问题,缺陷,毛病,异常,失效,状态,现象,症状,故障现象,坏",
         "",
         "",
     ),

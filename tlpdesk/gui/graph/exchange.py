@@ -23,6 +23,11 @@ from tlpdesk.models.run import Run
 _TITLES = {"csv": "CSV", "graphml": "GraphML", "turtle": "Turtle", "neo4j": _("CSV for Neo4j")}
 
 
+def _relates(run: Run) -> bool:
+    """A run on too few passages to be scored gets the benefit of the doubt."""
+    return bool(run.relations or (run.relation_ids and not (run.scores or run.segments)))
+
+
 class Exchange:
     def __init__(
         self, parent: QWidget, desk: Desk, canvas: Canvas, where: Callable[[], Filter]
@@ -91,7 +96,7 @@ class Exchange:
     def extract(self) -> None:
         """With the model in use, or else the latest. If none finds relations, offer to train."""
         desk = self._desk
-        runs = (run for run in (desk.chosen, *desk.project.models) if run and run.relations)
+        runs = (run for run in (desk.chosen, *desk.project.models) if run and _relates(run))
         if run := next(runs, None):
             self._extract_with(run)
         elif desk.tally and not desk.tally.of(State.DONE):
@@ -116,7 +121,7 @@ class Exchange:
     def _extract_with(self, run: Run) -> None:
         def done(summary: object) -> None:
             words = _("What it found is dashed until you confirm it.")
-            if not run.relations:
+            if not _relates(run):
                 words = _("It has seen too few relations to find many. Draw more, and try again.")
             self._desk.say(f"{summary} {words}")
 

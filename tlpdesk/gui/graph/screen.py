@@ -74,7 +74,7 @@ class GraphScreen(QStackedWidget):
         service.changed.connect(self._show_progress)
 
     def _bind(self) -> dict[str, QAction]:
-        for_node = {
+        for_node: dict[str, Callable[[Node], object]] = {
             "graph_expand": self._expand,
             "graph_collapse": lambda node: self.go(self.focus.collapsing(node.key), fresh=False),
             "graph_pin": self._pin,
