@@ -7,8 +7,21 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from tlpdesk.corpus.annotation import Annotation, State
+from tlpdesk.i18n import _
 
 is_row_hash = re.compile(r"row-[0-9a-f]{14}(-\d+)?").fullmatch
+
+
+def whereabouts(source: str, document: str, page: int, row: int, heading: str) -> str:
+    """Where a reader finds a passage in the original, as in "orders.csv › row 12 › WO-17"."""
+    steps = (
+        "" if document.endswith(source) else source,
+        _("row {n}").format(n=row) if row else "",
+        "" if is_row_hash(document) else document,
+        _("page {n}").format(n=page) if page else "",
+        heading,
+    )
+    return "  ›  ".join(filter(None, steps))
 
 
 class Passage(Struct, frozen=True):
@@ -28,11 +41,17 @@ class Passage(Struct, frozen=True):
     state: State
     annotation: Annotation
     source: str = ""
+    page: int = 0
+    row: int = 0
 
     @property
     def title(self) -> str:
         """Its document's id or, where that is only a hash of the row, its file's name."""
         return self.source if is_row_hash(self.document) else self.document
+
+    @property
+    def whereabouts(self) -> str:
+        return whereabouts(self.source, self.document, self.page, self.row, self.heading)
 
 
 class Query(Struct, frozen=True):

@@ -22,6 +22,7 @@ class _Passage(Struct, omit_defaults=True):
     end: int
     state: State | UnsetType | None = UNSET
     heading: str = ""
+    page: Annotated[int, msgspec.Meta(ge=0, le=1_000_000)] = 0
     categories: tuple[str, ...] = ()
     note: str = ""
     question: str = ""
@@ -191,7 +192,7 @@ def _part(passage: _Passage, share: Annotation) -> Part:
         picked=passage.picked or share.picked,
         categories=passage.categories or share.categories,
     )
-    return Part(passage.start, passage.end, annotation, passage.heading)
+    return Part(passage.start, passage.end, annotation, passage.heading, passage.page)
 
 
 def jsonl_line(record: Record, *, relations: bool = False) -> bytes:
@@ -210,7 +211,9 @@ def jsonl_line(record: Record, *, relations: bool = False) -> bytes:
         rejected=whole.rejected,
     )
     first = record.parts[0]
-    is_whole = first.start == 0 and first.end == len(record.text) and not first.heading
+    is_whole = (
+        first.start == 0 and first.end == len(record.text) and not (first.heading or first.page)
+    )
     if is_whole and whole.state in (State.TODO, State.DONE):
         line.categories, line.note, line.question = whole.categories, whole.note, whole.question
         line.picked = whole.picked
@@ -221,6 +224,7 @@ def jsonl_line(record: Record, *, relations: bool = False) -> bytes:
                 part.end,
                 part.annotation.state,
                 part.heading,
+                part.page,
                 part.annotation.categories,
                 part.annotation.note,
                 part.annotation.question,

@@ -26,8 +26,8 @@ def split(write: Write, row: PassageRow, at: int) -> None:
     halves = [trim(document.text, row.start, cut), trim(document.text, cut, row.end)]
     if any(start == end for start, end in halves):
         raise UserError(_("Select the word that the second passage should start with."))
-    parts = [Part(start, end, heading=row.heading) for start, end in halves]
-    recut(write, document, [document.places[index]], parts)
+    place = document.places[index]
+    recut(write, document, [place], [replace(place.part(), start=a, end=b) for a, b in halves])
 
 
 def join(write: Write, row: PassageRow) -> None:
@@ -40,7 +40,7 @@ def join(write: Write, row: PassageRow) -> None:
         raise UserError(
             _("These two passages are assigned to different people, so they stay apart.")
         )
-    recut(write, document, places, [Part(row.start, places[1].end, heading=row.heading)])
+    recut(write, document, places, [replace(places[0].part(), end=places[1].end)])
 
 
 def _locate(write: Write, row: PassageRow) -> tuple[Stored, int]:

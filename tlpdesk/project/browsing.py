@@ -49,6 +49,8 @@ def as_passage(codec: Codec, row: PassageRow) -> Passage:
         state,
         annotation,
         row.source,
+        row.page,
+        row.row,
     )
 
 

@@ -6,7 +6,7 @@ import msgspec
 
 from tlpdesk.corpus.annotation import State
 from tlpdesk.corpus.people import Person
-from tlpdesk.corpus.record import Part, Record
+from tlpdesk.corpus.record import Record
 from tlpdesk.corpus.resolution import GOLD
 from tlpdesk.project.graph_models import ranked_models
 from tlpdesk.project.models import role_setting
@@ -108,7 +108,7 @@ def _fill(db: Connection, bundle: Bundle, stored: list[Stored]) -> None:
 
     for document in stored:
         places = document.places
-        parts = tuple(Part(place.start, place.end, heading=place.heading) for place in places)
+        parts = tuple(place.part() for place in places)
         record = Record(document.id, document.text, parts, msgspec.json.decode(document.meta))
         own = [visible(place.pk) for place in places]
         assigned = [

@@ -25,8 +25,7 @@ _Layer = tuple[str, str | None, str | None]
 
 def records(gate: Gate, layer: str | None) -> Iterator[Record]:
     """With no layer: the corpus, gold's unfinished work, and the text that has neither. An
-    annotator
-    among other people's work gets only their own layer."""
+    annotator among other people's work gets only their own layer."""
     with gate.database.read() as db:
         codec, standing = gate.codec(db), gate.standing(db)
         if standing.blind:
@@ -106,10 +105,7 @@ def _record(
     annotator: str | None = None,
     model: str | None = None,
 ) -> Record:
-    parts = [
-        Part(place.start, place.end, annotation, place.heading)
-        for place, annotation in zip(document.places, found, strict=True)
-    ]
+    parts = [place.part(own) for place, own in zip(document.places, found, strict=True)]
     meta = msgspec.json.decode(document.meta)
     return Record(document.id, document.text, tuple(parts), meta, annotator, model)
 

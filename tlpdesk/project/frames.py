@@ -14,6 +14,8 @@ _PASSAGE_COLUMNS = [
     "end",
     "text",
     "heading",
+    "page",
+    "row",
     "state",
     "spans",
     "note",
@@ -24,10 +26,8 @@ _SPAN_COLUMNS = ["passage", "document", "start", "end", "text", "label", "negate
 def passage_frame(passages: Iterable[Passage]) -> pd.DataFrame:
     rows, metas = [], []
     for p in passages:
-        place = (p.id, p.document, p.start, p.end)
-        rows.append(
-            (*place, p.text, p.heading, p.state.value, len(p.annotation.spans), p.annotation.note)
-        )
+        place = (p.id, p.document, p.start, p.end, p.text, p.heading, p.page, p.row)
+        rows.append((*place, p.state.value, len(p.annotation.spans), p.annotation.note))
         metas.append(p.meta)
     meta = pd.DataFrame(metas).rename(columns={name: f"meta.{name}" for name in _PASSAGE_COLUMNS})
     return pd.DataFrame(rows, columns=_PASSAGE_COLUMNS).join(meta)

@@ -259,7 +259,7 @@ class _Import:
 
 
 def _places(first_pk: int, record: Record) -> list[Place]:
-    return [Place(pk, part.start, part.end, "") for pk, part in enumerate(record.parts, first_pk)]
+    return [Place(pk, part.start, part.end) for pk, part in enumerate(record.parts, first_pk)]
 
 
 def _fit(file: InputFile, record: Record, places: Sequence[Place]) -> list[Annotation]:

@@ -234,12 +234,10 @@ class Merge:
                 start, end = min(span.start for span in group), max(span.end for span in group)
                 old = overlapping(document.places, start, end)
                 if old and not (old[0].start <= start and end <= old[0].end):
-                    joined = Part(
-                        min(start, old[0].start), max(end, old[-1].end), heading=old[0].heading
+                    joined = old[0]._replace(
+                        start=min(start, old[0].start), end=max(end, old[-1].end), settled=None
                     )
-                    (pk,) = recut(self._write, document, old, [joined])
+                    (pk,) = recut(self._write, document, old, [joined.part()])
                     at = document.places.index(old[0])
-                    document.places[at : at + len(old)] = [
-                        Place(pk, joined.start, joined.end, joined.heading)
-                    ]
+                    document.places[at : at + len(old)] = [joined._replace(pk=pk)]
                     self.counts["joined"] += 1

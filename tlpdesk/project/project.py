@@ -14,18 +14,14 @@ from tlpdesk import userdata
 from tlpdesk.corpus.annotation import Annotation, Range, Span, State
 from tlpdesk.corpus.lexicon import Lexicon
 from tlpdesk.corpus.passage import Passage, Query
-from tlpdesk.corpus.people import name_key
 from tlpdesk.corpus.record import Record
-from tlpdesk.corpus.scheme import Kind
 from tlpdesk.errors import NoProjectError, UserError
-from tlpdesk.formats.atomic import refuse_overwriting, replacing
 from tlpdesk.formats.inputs import ReadOptions
-from tlpdesk.formats.writers import WRITERS, Unit, WriteOptions, Written, find_writer
+from tlpdesk.formats.writers import Unit, Written
 from tlpdesk.i18n import _, ngettext
 from tlpdesk.location import Location, Place
-from tlpdesk.models.advice import disputed_notice
 from tlpdesk.progress import Progress, silent
-from tlpdesk.project import boundaries, exporting, importing, undo
+from tlpdesk.project import boundaries, exporting, importing, undo, writing
 from tlpdesk.project.browsing import Passages, checked_row, passage_row
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Draft, Gate
@@ -201,32 +197,11 @@ class Project:
         layer: str | None = None,
         by: Unit | str = Unit.WORD,
     ) -> Written:
-        target = Path(path)
-        refuse_overwriting(target, self.location.files)
-        writer = find_writer(target, format)
-        if by not in tuple(Unit):
-            raise UserError(_("Tags go by “word” or by “character”, not by “{by}”.").format(by=by))
-        if writer.tags and name_key(layer or "") == importing.ALL_LAYERS:
-            raise UserError(_("Tags hold one layer at a time. Choose one, or export JSONL."))
-        options = WriteOptions(self.segmenter(), Unit(by), bool(self.labels.of_kind(Kind.RELATION)))
-        with replacing(target) as out:
-            written = writer.write(self.records(layer), out, options)
-        if layer is None and (disputed := self.passages.tally().of(State.DISPUTED)):
-            written.notices.append(disputed_notice(disputed))
-        return written
+        return writing.export(self, Path(path), format, layer, by)
 
     def export_split(self, folder: File) -> list[str]:
         """Write each side of the split as JSONL and as BIO, and give what BIO left out."""
-        options = WriteOptions(self.segmenter())
-        notices: list[str] = []
-        for side, samples in self.models.split().items():
-            passages = self.passages.get([sample.passage for sample in samples])
-            records = list(map(exporting.passage_record, passages, samples))
-            for name in ("jsonl", "bio") if records else ():
-                with replacing(Path(folder, f"{side}.{name}")) as out:
-                    written = WRITERS[name].write(records, out, options)
-                notices += (f"{side}.{name}: {notice}" for notice in written.notices)
-        return notices
+        return writing.export_split(self, Path(folder))
 
     def annotate(
         self, passage: Passage, annotation: Annotation | Iterable[Span], title: str = ""

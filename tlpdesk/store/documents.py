@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 import sqlalchemy as sa
+from msgspec.structs import astuple
 
-from tlpdesk.corpus.annotation import State
+from tlpdesk.corpus.annotation import EMPTY, Annotation, State
 from tlpdesk.corpus.record import Part, Record
 from tlpdesk.store.codec import to_json
 from tlpdesk.store.database import Connection, chunks, insert_rows, next_pk
@@ -27,8 +28,13 @@ class Place(NamedTuple):
     pk: int
     start: int
     end: int
-    heading: str
+    heading: str = ""
+    page: int = 0
+    row: int = 0
     settled: str | None = None
+
+    def part(self, annotation: Annotation = EMPTY) -> Part:
+        return Part(self.start, self.end, annotation, self.heading, self.page, self.row)
 
 
 class Stored(NamedTuple):
@@ -41,10 +47,16 @@ class Stored(NamedTuple):
 
 
 LIVE = passages.c.hidden == sa.literal_column("0")
-_PLACE = (passages.c.pk, passages.c.start, passages.c.end, passages.c.heading, passages.c.settled)
+_PLACE = [passages.c[name] for name in Place._fields]
 _d = documents.c
+_TODO = State.TODO.value
 _ANY_DOCUMENTS = sa.select(_d.pk, _d.id, _d.numbered, _d.text, _d.meta, _d.source)
 _DOCUMENTS = _ANY_DOCUMENTS.where(~_d.removed)
+
+
+def _passage_row(pk: int, owner: int, text: str, part: Part, hidden: int) -> tuple[object, ...]:
+    start, end, _annotation, heading, page, row = astuple(part)
+    return pk, owner, start, end, text[start:end], heading, page, row, hidden, _TODO, "", ""
 
 
 def add_documents(db: Connection, source: str, records: Sequence[Record]) -> list[tuple[int, int]]:
@@ -54,7 +66,6 @@ def add_documents(db: Connection, source: str, records: Sequence[Record]) -> lis
     insert_rows(db, sources, [(source_pk, source, to_json(columns))])
     passage_pk = next_pk(db, passages)
     document_rows, passage_rows, pks = [], [], []
-    todo = State.TODO.value
     # Flags are numbers here, which the drivers bind much faster than booleans.
     for pk, record in enumerate(records, next_pk(db, documents)):
         text, numbered = record.text, int(isinstance(record.id, int))
@@ -71,10 +82,7 @@ def add_documents(db: Connection, source: str, records: Sequence[Record]) -> lis
             )
         )
         for part in record.parts:
-            start, end = part.start, part.end
-            passage_rows.append(
-                (passage_pk, pk, start, end, text[start:end], part.heading, 0, todo, "", "")
-            )
+            passage_rows.append(_passage_row(passage_pk, pk, text, part, 0))
             passage_pk += 1
     insert_rows(db, documents, document_rows)
     insert_rows(db, passages, passage_rows)
@@ -85,13 +93,11 @@ def places_for(db: Connection, document: Stored, parts: Sequence[Part]) -> list[
     """The passage of each part. Where the document never had one, it is added out of sight."""
     own = sa.select(passages.c.start, passages.c.end, passages.c.pk)
     known = {(a, b): pk for a, b, pk in db.execute(own.where(passages.c.document == document.pk))}
-    hidden, todo = int(Hidden.SPLIT_OR_JOINED), State.TODO.value
     missing = [part for part in parts if (part.start, part.end) not in known]
     rows = []
     for pk, part in enumerate(missing, next_pk(db, passages)):
-        start, end, known[part.start, part.end] = part.start, part.end, pk
-        text = document.text[start:end]
-        rows.append((pk, document.pk, start, end, text, part.heading, hidden, todo, "", ""))
+        known[part.start, part.end] = pk
+        rows.append(_passage_row(pk, document.pk, document.text, part, int(Hidden.SPLIT_OR_JOINED)))
     insert_rows(db, passages, rows)
     return [known[part.start, part.end] for part in parts]
 

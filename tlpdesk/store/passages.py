@@ -36,6 +36,8 @@ class PassageRow(NamedTuple):
     meta: str
     body: str | None
     source: str
+    page: int
+    row: int
 
 
 _p = passages.c
@@ -64,7 +66,7 @@ class View:
         self.with_documents = self.tables.join(documents, documents.c.pk == _p.document)
         columns = (_p.pk, documents.c.id, _p.start, _p.end, _p.text, _p.heading)
         self.rows: Select = (
-            sa.select(*columns, documents.c.meta, self.body, sources.c.name)
+            sa.select(*columns, documents.c.meta, self.body, sources.c.name, _p.page, _p.row)
             .select_from(self.with_documents.join(sources, sources.c.pk == documents.c.source))
             .where(LIVE)
         )

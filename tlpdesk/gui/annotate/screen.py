@@ -215,7 +215,7 @@ class AnnotateScreen(QStackedWidget):
 
     def _show_hand(self) -> None:
         passage = self.hand.passage
-        self._title.set_text("  ›  ".join(filter(None, [passage.title, passage.heading])))
+        self._title.set_text(passage.whereabouts)
         self.stage.caption = "     ".join(f"{k}: {v}" for k, v in passage.meta.items() if v != "")
         if question := passage.annotation.question:
             self.stage.caption = _("You asked: {question}").format(question=question)

@@ -43,7 +43,7 @@ class Card(QWidget):
         self._fit()
 
     def describe(self, passage: Passage, story: list[str], details: list[str]) -> None:
-        self._title.set_text("  ›  ".join(filter(None, [passage.title, passage.heading])))
+        self._title.set_text(passage.whereabouts)
         self.differences.setText("\n".join(details))
         self.story.setText("\n".join(story))
         self.story.setVisible(bool(story))
