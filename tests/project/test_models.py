@@ -9,7 +9,7 @@ from tlpdesk.models.run import Share
 from tlpdesk.models.split import Side
 from tlpdesk.progress import silent
 from tlpdesk.project.samples import sample_project
-from tlpdesk.project.suggesting import Suggester
+from tlpdesk.project.suggester import Suggester
 
 
 @pytest.fixture
@@ -49,7 +49,8 @@ def test_the_chosen_model_travels_and_follows_renames(sample, tmp_path, monkeypa
     copy = shutil.copy(sample.location.address, tmp_path / "copy.tlp")
     monkeypatch.setenv("TLPDESK_HOME", str(tmp_path / "another-pc"))
     suggester = Suggester(copy, "lead")
-    labels = {span.label for spans in suggester(range(250, 300)).values() for span in spans}
+    offers = suggester.suggest(range(250, 300)).offers.values()
+    labels = {span.label for own in offers for span in own.spans}
     suggester.close()
     assert labels == {"部件", "Action", "Service"}
     with pytest.raises(UserError, match="not on this PC"):

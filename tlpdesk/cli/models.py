@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from typer import Option, confirm
 
 from tlpdesk.cli import options
 from tlpdesk.cli.console import print_table, progress_bar, say
+from tlpdesk.corpus.scores import Score, total
 from tlpdesk.errors import UserError
 from tlpdesk.i18n import _, ngettext
 
@@ -25,6 +27,9 @@ def train(
     ] = None,
     base: Annotated[
         str | None, Option(metavar="NAME", help=_("A pretrained encoder, by name or folder."))
+    ] = None,
+    vectors: Annotated[
+        Path | None, Option(metavar="FILE", help=_("Word vectors for a BiLSTM to start from."))
     ] = None,
     seed: Annotated[int, Option(min=0, max=2**31 - 1)] = 0,
     batch_size: Annotated[int | None, Option(min=1, help=_("For neural models."))] = None,
@@ -50,10 +55,13 @@ def train(
     from tlpdesk.taggers.registry import find_kind
 
     kind = find_kind(model)
-    refuse_overwriting(out, [*Location.of(source).files, *Location.of(dev or source).files])
+    inputs = [*Location.of(source).files, *Location.of(dev or source).files]
+    refuse_overwriting(out, [*inputs, vectors] if vectors else inputs)
     check_writable(out)
-    if (base and kind.name != "encoder") or (
-        not kind.neural and (batch_size or learning_rate or epochs)
+    if (
+        (base and kind.name != "encoder")
+        or (vectors and not kind.takes_vectors)
+        or (not kind.neural and (batch_size or learning_rate or epochs))
     ):
         say(
             _(
@@ -78,7 +86,8 @@ def train(
     download = download or base is not None
     if kind.name == "encoder" and not download:
         download = _consent_to_default([sample.text for sample in corpus.samples])
-    settings = Settings(seed, batch_size, learning_rate, epochs, base, download)
+    file = str(vectors) if vectors else None
+    settings = Settings(seed, batch_size, learning_rate, epochs, base, download, file)
     with progress_bar(_("Training")) as progress:
         data = TrainingData(corpus.samples, held_out, corpus.lexicon)
         trained = models.train(kind.name, data, settings, progress)
@@ -108,6 +117,9 @@ def tag(
     model: options.ModelPath,
     source: options.SourcePath,
     out: Annotated[Path, Option(metavar="FILE", help=_("The JSONL file to write."))],
+    keep_spans: Annotated[
+        bool, Option("--keep-spans", help=_("Predict only relations, between the input's spans."))
+    ] = False,
     format: options.Format = None,
     text_column: options.TextColumn = None,
     id_column: options.IdColumn = None,
@@ -119,7 +131,7 @@ def tag(
 
     found = Source(source, ReadOptions(format, encoding, text_column, id_column))
     with progress_bar(_("Tagging")) as progress:
-        summary = tag_file(model, found, out, progress, workers=all_cores())
+        summary = tag_file(model, found, out, progress, workers=all_cores(), keep_spans=keep_spans)
     say(summary)
 
 
@@ -131,12 +143,11 @@ def evaluate(
     format: options.Format = None,
     encoding: options.Encoding = None,
 ) -> None:
-    from tlpdesk.corpus.scores import total
     from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.models.advice import disputed_notice
-    from tlpdesk.models.grids import SCORE_COLUMNS, score_cells
+    from tlpdesk.models.grids import RELATION_TITLES
     from tlpdesk.models.split import Side
-    from tlpdesk.models.trial import predict, scores_of
+    from tlpdesk.models.trial import outcomes_of, relation_scores_of, scores_of
     from tlpdesk.project.source import Source
     from tlpdesk.taggers.model import load
 
@@ -148,18 +159,36 @@ def evaluate(
         raise UserError(
             _("{path} has no finished passage to score on.").format(path=found.location)
         )
-    scores = scores_of(loaded.kind, predict(loaded, corpus.samples))
-    if unknown := [
-        label for label in scores if label not in loaded.labels and not loaded.kind.segments
-    ]:
+    outcomes = outcomes_of(loaded, corpus.samples)
+    scores = scores_of(loaded.kind, [(outcome.gold, outcome.predicted) for outcome in outcomes])
+    relations, given_spans = relation_scores_of(loaded, outcomes)
+    unknown = [label for label in scores if label not in loaded.labels]
+    unknown += [name for name in relations if name not in loaded.relation_types]
+    if unknown and not loaded.kind.segments:
         say(
             _("The model never learnt these labels: {names}.").format(names=", ".join(unknown[:12]))
         )
-    overall = total(scores.values())
     if as_json:
-        labels = {label: score.as_dict() for label, score in scores.items()}
-        result = {"model": loaded.name, "passages": len(corpus.samples), **overall.as_dict()}
-        print(json.dumps(result | {"labels": labels}, indent=2))
+        result = {"model": loaded.name, "passages": len(outcomes), **_as_dict(scores, "labels")}
+        if relations:
+            given = {"given_spans": _as_dict(given_spans, "types")}
+            result["relations"] = _as_dict(relations, "types") | given
+        print(json.dumps(result, indent=2))
         return
-    rows = [[name, *score_cells(score)] for name, score in [*scores.items(), (_("All"), overall)]]
-    print_table([_("Label"), *SCORE_COLUMNS], rows)
+    _print_scores(_("Label"), scores)
+    for title, own in zip(RELATION_TITLES.values(), (relations, given_spans), strict=True):
+        if own:
+            print()
+            _print_scores(title, own)
+
+
+def _as_dict(scores: Mapping[str, Score], name: str) -> dict[str, object]:
+    each = {label: score.as_dict() for label, score in scores.items()}
+    return {**total(scores.values()).as_dict(), name: each}
+
+
+def _print_scores(title: str, scores: Mapping[str, Score]) -> None:
+    from tlpdesk.models.grids import SCORE_COLUMNS, score_cells
+
+    named = [*scores.items(), (_("All"), total(scores.values()))]
+    print_table([title, *SCORE_COLUMNS], [[name, *score_cells(score)] for name, score in named])

@@ -2,10 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import TypeVar
 
 from msgspec import Struct
 
-from tlpdesk.corpus.annotation import Annotation
+from tlpdesk.corpus.annotation import Annotation, SpanKey
+
+RelationKey = tuple[SpanKey, SpanKey, str]
+Key = TypeVar("Key", SpanKey, RelationKey)
 
 
 class Score(Struct, frozen=True):
@@ -42,13 +46,26 @@ class Score(Struct, frozen=True):
         }
 
 
+def relation_keys(annotation: Annotation) -> set[RelationKey]:
+    spans = annotation.spans
+    return {(spans[r.head].key, spans[r.tail].key, r.label) for r in annotation.relations}
+
+
 def span_scores(pairs: Iterable[tuple[Annotation, Annotation]]) -> dict[str, Score]:
     """Exact-match scores per label over (gold, predicted) pairs. Nested gold spans count."""
+    return _by_label(({s.key for s in a.spans}, {s.key for s in b.spans}) for a, b in pairs)
+
+
+def relation_scores(pairs: Iterable[tuple[Annotation, Annotation]]) -> dict[str, Score]:
+    """Strict scores per type: the direction, and both ends' offsets and labels, must match."""
+    return _by_label((relation_keys(gold), relation_keys(guess)) for gold, guess in pairs)
+
+
+def _by_label(pairs: Iterable[tuple[set[Key], set[Key]]]) -> dict[str, Score]:
     right: Counter[str] = Counter()
     predicted: Counter[str] = Counter()
     support: Counter[str] = Counter()
-    for gold, guess in pairs:
-        wanted, found = {s.key for s in gold.spans}, {s.key for s in guess.spans}
+    for wanted, found in pairs:
         right.update(label for _, _, label in wanted & found)
         predicted.update(label for _, _, label in found)
         support.update(label for _, _, label in wanted)

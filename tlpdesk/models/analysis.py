@@ -88,3 +88,20 @@ def by_novelty(details: Details, *, seen: bool) -> tuple[Score, list[Outcome]]:
 
 def with_label(outcomes: Sequence[Outcome], label: str) -> list[Outcome]:
     return [o for o in outcomes if any(s.label == label for s in o.gold.spans + o.predicted.spans)]
+
+
+def on_relations(outcomes: Sequence[Outcome], *, given_spans: bool) -> list[Outcome]:
+    """The outcomes that have relations, to be judged on those."""
+    judged = (
+        replace(o, predicted=o.related if given_spans else o.predicted, on_relations=True)
+        for o in outcomes
+    )
+    return [o for o in judged if o.gold.relations or o.predicted.relations]
+
+
+def with_type(outcomes: Sequence[Outcome], name: str) -> list[Outcome]:
+    return [
+        o
+        for o in outcomes
+        if any(r.label == name for r in o.gold.relations + o.predicted.relations)
+    ]

@@ -1,13 +1,14 @@
 """The tables of the Models screen as plain values, which the report and the CSV files share."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import PureWindowsPath
 from string import ascii_uppercase
 
 from tlpdesk.corpus.annotation import Example
 from tlpdesk.corpus.grid import Grid
 from tlpdesk.corpus.scheme import Label
-from tlpdesk.corpus.scores import Score, percent
+from tlpdesk.corpus.scores import Score, percent, total
 from tlpdesk.corpus.tags import OUTSIDE
 from tlpdesk.i18n import _
 from tlpdesk.models import analysis
@@ -18,6 +19,8 @@ from tlpdesk.taggers.registry import KINDS
 
 _NONE = "–"
 SCORE_COLUMNS = (_("Precision"), _("Recall"), _("F1"), _("Support"))
+# The two ways of scoring relations, by whether gold's spans are given.
+RELATION_TITLES = {False: _("Relations, end to end"), True: _("Relations, given the gold spans")}
 
 
 def score_cells(score: Score) -> list[str]:
@@ -31,11 +34,14 @@ def _duration(seconds: float) -> str:
 
 
 def runs_grid(runs: Sequence[Run]) -> Grid[Outcome]:
+    relating = any(run.relations for run in runs)
     grid = Grid[Outcome](
         _("Runs"),
         [
-            *(_("Run"), _("F1"), _("95% interval"), _("Precision"), _("Recall"), _("Trained on")),
-            *(_("Tested on"), _("Time"), _("Characters/s"), _("Size"), _("Checks")),
+            *(_("Run"), _("F1"), _("95% interval"), _("Precision"), _("Recall")),
+            *([_("Relations F1")] if relating else []),
+            *(_("Trained on"), _("Tested on"), _("Time"), _("Characters/s"), _("Size")),
+            _("Checks"),
         ],
     )
     sets = list(dict.fromkeys(run.test_set for run in runs if run.scores))
@@ -54,6 +60,7 @@ def runs_grid(runs: Sequence[Run]) -> Grid[Outcome]:
                 " – ".join(map(percent, run.interval)) if run.interval else _NONE,
                 precision,
                 recall,
+                *([percent(total(run.relations.values()).f1)] if relating else []),
                 (_("{n:,}, then all") if run.refitted else "{n:,}").format(n=run.trained_on),
                 f"{run.tested_on:,}{letter}",
                 _duration(run.seconds),
@@ -66,7 +73,7 @@ def runs_grid(runs: Sequence[Run]) -> Grid[Outcome]:
 
 
 def settings_grid(runs: Sequence[Run]) -> Grid[Outcome]:
-    names = (_("Run"), _("Model"), _("Trained"), _("Encoder"), _("Seed"), _("Batch size"))
+    names = (_("Run"), _("Model"), _("Trained"), _("Starts from"), _("Seed"), _("Batch size"))
     grid = Grid[Outcome](
         _("Settings"), [*names, _("Learning rate"), _("Most epochs"), _("Epochs run")], words=4
     )
@@ -80,7 +87,8 @@ def settings_grid(runs: Sequence[Run]) -> Grid[Outcome]:
                 run.title,
                 run.name,
                 run.created[:10],
-                own.base or _NONE,
+                # A Windows path takes either slash, and the run may be from any PC.
+                own.base or PureWindowsPath(own.vectors or _NONE).name,
                 str(own.seed),
                 *chosen,
                 str(len(run.losses) or _NONE),
@@ -96,23 +104,49 @@ def rivals(run: Run, runs: Sequence[Run]) -> list[Run]:
 
 
 def labels_grid(run: Run, details: Details, others: Sequence[Run]) -> Grid[Outcome]:
-    header = [_("Label"), *SCORE_COLUMNS, *(_("F1 of {run}").format(run=o.title) for o in others)]
-    grid = Grid[Outcome](_("Scores by label"), header)
+    grid = _scores_grid(_("Scores by label"), _("Label"), others)
     if run.baseline:
         grid.add([run.title, *score_cells(run.scores[WORDS])])
         grid.add([_("Plain jieba"), *score_cells(run.baseline)])
     elif run.scores:
-        overall = [percent(other.score.f1) for other in others]
-        grid.add([_("All labels"), *score_cells(run.score), *overall], details.outcomes)
-        for label, score in sorted(run.scores.items(), key=lambda item: -item[1].support):
-            theirs = [percent(other.scores.get(label, Score()).f1) for other in others]
-            grid.add(
-                [label, *score_cells(score), *theirs], analysis.with_label(details.outcomes, label)
-            )
-        # The other runs' columns have evidence of their own, which is not at hand here.
-        for at in range(len(grid.rows)):
-            grid.evidence |= {(at, column): [] for column in range(5, len(header))}
+        scores = [own.scores for own in (run, *others)]
+        _add_scores(grid, _("All labels"), scores, details.outcomes, analysis.with_label)
     return grid
+
+
+def relations_grid(
+    run: Run, details: Details, others: Sequence[Run], *, given_spans: bool
+) -> Grid[Outcome]:
+    grid = _scores_grid(RELATION_TITLES[given_spans], _("Relation"), others)
+    if run.relations:
+        scores = [own.relation_scores(given_spans=given_spans) for own in (run, *others)]
+        outcomes = analysis.on_relations(details.outcomes, given_spans=given_spans)
+        _add_scores(grid, _("All relations"), scores, outcomes, analysis.with_type)
+    return grid
+
+
+def _scores_grid(title: str, first: str, others: Sequence[Run]) -> Grid[Outcome]:
+    theirs = (_("F1 of {run}").format(run=other.title) for other in others)
+    return Grid(title, [first, *SCORE_COLUMNS, *theirs])
+
+
+def _add_scores(
+    grid: Grid[Outcome],
+    everything: str,
+    scores: Sequence[Mapping[str, Score]],
+    outcomes: list[Outcome],
+    having: Callable[[Sequence[Outcome], str], list[Outcome]],
+) -> None:
+    """`scores` has the run's own, and then those of the runs beside it."""
+    own, *others = scores
+    overall = [percent(total(other.values()).f1) for other in others]
+    grid.add([everything, *score_cells(total(own.values())), *overall], outcomes)
+    for label, score in sorted(own.items(), key=lambda item: -item[1].support):
+        theirs = [percent(other.get(label, Score()).f1) for other in others]
+        grid.add([label, *score_cells(score), *theirs], having(outcomes, label))
+    # The other runs' columns have evidence of their own, which is not at hand here.
+    for at in range(len(grid.rows)):
+        grid.evidence |= {(at, column): [] for column in range(5, len(grid.header))}
 
 
 def confusion_grid(details: Details) -> Grid[Outcome]:

@@ -33,7 +33,12 @@ class Report:
         runs = [run for run, _details in self.runs]
         yield _("Overview"), [grids.runs_grid(runs), grids.settings_grid(runs), self.split]
         for run, details in self.runs:
-            found = [grids.labels_grid(run, details, grids.rivals(run, runs))]
+            rivals = grids.rivals(run, runs)
+            found = [grids.labels_grid(run, details, rivals)]
+            found += (
+                grids.relations_grid(run, details, rivals, given_spans=given)
+                for given in grids.RELATION_TITLES
+            )
             if run.scores and not run.segments:
                 columns = (grids.breakdown_grid(details, c) for c in grids.meta_columns(details))
                 found += [grids.confusion_grid(details), grids.breakdown_grid(details, None)]
@@ -52,8 +57,8 @@ class Report:
             "Scores are exact-match span precision, recall and F1, in percent, on the test side of "
             "an 8:1:1 split. The interval comes from resampling the test passages 1,000 times. "
             "Only runs with the same letter under “Tested on” are comparable. A model trained "
-            "“then "
-            "all” went on to learn from the test side after it was scored."
+            "“then all” went on to learn from the test side after it was scored. A relation is "
+            "right only if its type, its direction and both its spans are."
         )
         page = [
             f'<!doctype html><meta charset="utf-8"><title>{escape(self.title)}</title>',

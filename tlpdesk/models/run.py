@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from tlpdesk.corpus.annotation import Annotation
-from tlpdesk.corpus.scores import Score, total
+from tlpdesk.corpus.annotation import EMPTY, Annotation
+from tlpdesk.corpus.scores import Score, relation_keys, total
 from tlpdesk.taggers.base import Settings
 from tlpdesk.taggers.registry import KINDS
 
@@ -15,13 +15,19 @@ WORDS = "words"
 
 
 class Outcome(Struct, frozen=True):
-    """A model's prediction for a passage that it did not learn from, or for a pinned one."""
+    """A model's prediction for a passage that it did not learn from, or for a pinned one.
+
+    `related` is gold's spans with the relations that the model finds between them. With
+    `on_relations` it is the relations that are right or wrong, rather than the spans.
+    """
 
     passage: int
     text: str
     meta: dict[str, Any]
     gold: Annotation
     predicted: Annotation
+    related: Annotation = EMPTY
+    on_relations: bool = False
 
     @property
     def right(self) -> bool:
@@ -29,8 +35,12 @@ class Outcome(Struct, frozen=True):
 
     def is_right(self, label: str) -> bool:
         """As far as one label goes or, with none, altogether."""
-        wrong = {s.key for s in self.gold.spans} ^ {s.key for s in self.predicted.spans}
-        return not any(label in ("", found) for _start, _end, found in wrong)
+        wrong = (
+            relation_keys(self.gold) ^ relation_keys(self.predicted)
+            if self.on_relations
+            else {s.key for s in self.gold.spans} ^ {s.key for s in self.predicted.spans}
+        )
+        return not any(label in ("", key[-1]) for key in wrong)
 
 
 class Share(Struct, frozen=True, array_like=True):
@@ -54,8 +64,9 @@ class Run(Struct, frozen=True, kw_only=True):
     """The scores are those of the test side, and are empty where the corpus was too small to
     spare one. With `refitted`, the kept model was afterwards trained again on every side.
 
-    `test_set` is equal for runs that were scored on the same passages and labels. `label_ids`
-    lets the model's labels follow later renames and merges. `speed` is in characters a second.
+    `test_set` is equal for runs that were scored on the same passages and labels. `label_ids` and
+    `relation_ids` let the model's labels follow later renames and merges. `relations` are scored
+    end to end, and `given_spans` between gold's spans. `speed` is in characters a second.
     `validation` is the F1 on the validation side, and `home` the project that trained it.
     """
 
@@ -67,11 +78,14 @@ class Run(Struct, frozen=True, kw_only=True):
     created: str
     settings: Settings
     label_ids: dict[str, str]
+    relation_ids: dict[str, str] = {}
     trained_on: int
     tested_on: int
     test_set: str
     refitted: bool
     scores: dict[str, Score]
+    relations: dict[str, Score] = {}
+    given_spans: dict[str, Score] = {}
     interval: tuple[float, float] | None
     baseline: Score | None = None
     seconds: float
@@ -85,6 +99,9 @@ class Run(Struct, frozen=True, kw_only=True):
     @property
     def score(self) -> Score:
         return total(self.scores.values())
+
+    def relation_scores(self, *, given_spans: bool = False) -> dict[str, Score]:
+        return self.given_spans if given_spans else self.relations
 
     @property
     def segments(self) -> bool:

@@ -9,15 +9,17 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from functools import cache
 from itertools import chain, islice, tee
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
-from tlpdesk.corpus.annotation import Annotation
+from tlpdesk.corpus.annotation import Annotation, Example
 from tlpdesk.corpus.record import Part, Record
 from tlpdesk.lifetime import end_with_parent
+from tlpdesk.models.renaming import Rename
 from tlpdesk.taggers.model import Model, identify, load
 
-Rename = Callable[[Annotation], Annotation]
+T = TypeVar("T")
 
 _BATCH_CHARACTERS = 100_000
 _BATCH_TEXTS = 4000
@@ -32,12 +34,12 @@ def all_cores() -> int:
     return count or 1
 
 
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
+def _batches(items: Iterable[T], length: Callable[[T], int]) -> Iterator[list[T]]:
+    batch: list[T] = []
     size = 0
-    for text in texts:
-        batch.append(text)
-        size += len(text)
+    for item in items:
+        batch.append(item)
+        size += length(item)
         if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_TEXTS:
             yield batch
             batch, size = [], 0
@@ -59,7 +61,7 @@ def _tag_batch(path: Path, texts: list[str]) -> bytes:
 def tag_texts(path: Path, texts: Iterable[str], workers: int) -> Iterator[Annotation]:
     """`path` is the model's file. A neural model spreads its own work over the cores, so it runs
     in this process."""
-    batches = _batches(texts)
+    batches = _batches(texts, len)
     first = list(islice(batches, _SERIAL_BATCHES))
     if workers < 2 or identify(path)[0].neural or len(first) < _SERIAL_BATCHES:
         model = load(path)
@@ -79,13 +81,30 @@ def tag_texts(path: Path, texts: Iterable[str], workers: int) -> Iterator[Annota
             yield from decode(future.result())
 
 
+def relate_examples(path: Path, examples: Iterable[Example]) -> Iterator[Annotation]:
+    """Each example's spans, with the model's relations. Reading them takes about as long as
+    relating them, so other processes would gain little."""
+    model = load(path)
+    model.require_relations()
+    for batch in _batches(examples, lambda example: len(example.text)):
+        yield from (Annotation(own.state, own.spans, own.relations) for own in model.relate(batch))
+
+
 def tag_records(
-    path: Path, records: Iterable[Record], workers: int, rename: Rename | None = None
+    path: Path,
+    records: Iterable[Record],
+    workers: int,
+    rename: Rename | None = None,
+    *,
+    keep_spans: bool = False,
 ) -> Iterator[Record]:
     """The records with the model's annotations in place of their own."""
     ahead, behind = tee(records)
-    texts = (record.text_of(part) for record in ahead for part in record.parts)
-    found = tag_texts(path, texts, workers)
+    if keep_spans:
+        examples = (Example(r.text_of(part), part.annotation) for r in ahead for part in r.parts)
+        found = relate_examples(path, examples)
+    else:
+        found = tag_texts(path, (r.text_of(part) for r in ahead for part in r.parts), workers)
     found = map(rename, found) if rename else found
     _kind, name = identify(path)
     for record in behind:

@@ -11,9 +11,16 @@ from typing import Any
 
 from msgspec import field
 
-from tlpdesk.corpus.annotation import Annotation, Example
+from tlpdesk.corpus.annotation import EMPTY, Annotation, Example
 from tlpdesk.corpus.lexicon import Lexicon
-from tlpdesk.corpus.scores import Score, span_scores, total, word_score
+from tlpdesk.corpus.scores import (
+    Score,
+    relation_keys,
+    relation_scores,
+    span_scores,
+    total,
+    word_score,
+)
 from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
 from tlpdesk.models.advice import SCORED_FROM
@@ -54,9 +61,24 @@ def predict(model: Model, examples: Sequence[Example]) -> list[tuple[Annotation,
     return [(example.annotation, guess) for example, guess in zip(examples, found, strict=True)]
 
 
-def _outcomes(model: Model, samples: Sequence[Sample]) -> list[Outcome]:
-    pairs = zip(samples, predict(model, samples), strict=True)
-    return [Outcome(sample.passage, sample.text, sample.meta, *pair) for sample, pair in pairs]
+def outcomes_of(model: Model, samples: Sequence[Sample]) -> list[Outcome]:
+    related = model.relate(samples) if model.relation_types else [EMPTY] * len(samples)
+    return [
+        Outcome(sample.passage, sample.text, sample.meta, *pair, own)
+        for sample, pair, own in zip(samples, predict(model, samples), related, strict=True)
+    ]
+
+
+def relation_scores_of(
+    model: Model, outcomes: Sequence[Outcome]
+) -> tuple[dict[str, Score], dict[str, Score]]:
+    """End to end, and given gold's spans. There are none unless both sides have relations."""
+    if not (model.relation_types and any(outcome.gold.relations for outcome in outcomes)):
+        return {}, {}
+    return (
+        relation_scores((outcome.gold, outcome.predicted) for outcome in outcomes),
+        relation_scores((outcome.gold, outcome.related) for outcome in outcomes),
+    )
 
 
 def try_model(
@@ -68,6 +90,7 @@ def try_model(
     progress: Progress,
     *,
     label_ids: dict[str, str],
+    relation_ids: dict[str, str],
     refit: bool = False,
 ) -> tuple[Model, Run, Details]:
     """The run still lacks what only the project knows: its id, and the size of its file."""
@@ -93,7 +116,8 @@ def try_model(
     model = train(kind.name, data, settings, watch)
     seconds = time.perf_counter() - began
     test = sides[Side.TEST]
-    outcomes = _outcomes(model, test)
+    outcomes = outcomes_of(model, test)
+    relations, given_spans = relation_scores_of(model, outcomes)
     pairs = [(outcome.gold, outcome.predicted) for outcome in outcomes]
     validation = total(scores_of(kind, predict(model, sides[Side.DEV])).values()).f1
     robustness = {} if kind.segments else survival(model.tag, outcomes)
@@ -102,7 +126,7 @@ def try_model(
         again = stage(progress, 0.5, 1)
         data = TrainingData(everything, (), lexicon)
         model = train(kind.name, data, settings, lambda update: again(Update(update.fraction)))
-    checks = [] if kind.segments else _outcomes(model, pinned)
+    checks = [] if kind.segments else outcomes_of(model, pinned)
     run = Run(
         id="",
         kind=kind.name,
@@ -110,11 +134,14 @@ def try_model(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         settings=settings,
         label_ids=label_ids,
+        relation_ids=relation_ids,
         trained_on=len(sides[Side.TRAIN]),
         tested_on=len(test),
-        test_set=_fingerprint(kind, test, label_ids),
+        test_set=_fingerprint(kind, test, label_ids, relation_ids),
         refitted=refit,
         scores=scores_of(kind, pairs) if test else {},
+        relations=relations,
+        given_spans=given_spans,
         interval=bootstrap_interval([total(scores_of(kind, [pair]).values()) for pair in pairs]),
         baseline=_jieba_score(test, lexicon) if kind.segments and test else None,
         seconds=seconds,
@@ -145,10 +172,16 @@ def _speed(model: Model, texts: Sequence[str]) -> float:
         count *= 3
 
 
-def _fingerprint(kind: Kind, test: Sequence[Sample], label_ids: Mapping[str, str]) -> str:
+def _fingerprint(
+    kind: Kind,
+    test: Sequence[Sample],
+    label_ids: Mapping[str, str],
+    relation_ids: Mapping[str, str],
+) -> str:
     def answer(gold: Annotation) -> object:
         spans = sorted((s.start, s.end, label_ids.get(s.label, "")) for s in gold.spans)
-        return gold.words if kind.segments else spans
+        links = sorted((a[:2], b[:2], relation_ids.get(t, "")) for a, b, t in relation_keys(gold))
+        return gold.words if kind.segments else (spans, links)
 
     content = sorted(repr((sample.text, answer(sample.annotation))) for sample in test)
     return hashlib.blake2b("".join(content).encode(), digest_size=8).hexdigest()
@@ -186,5 +219,7 @@ def learning_curve(sides: Sides, lexicon: Lexicon, progress: Progress = silent) 
 def _dev_f1(examples: Sequence[Sample], dev: Sequence[Sample], lexicon: Lexicon) -> float:
     if not any(example.annotation.spans for example in examples):
         return 0.0
-    model = train("crf", TrainingData(examples, (), lexicon))
+    # The curve is of the spans alone.
+    plain = [Example(e.text, Annotation(spans=e.annotation.spans)) for e in examples]
+    model = train("crf", TrainingData(plain, (), lexicon))
     return total(span_scores(predict(model, dev)).values()).f1 or 0.0

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, tee
 from os import PathLike
@@ -13,14 +13,14 @@ import msgspec
 from msgspec.structs import replace
 
 from tlpdesk import userdata
-from tlpdesk.corpus.annotation import Annotation, Range, State
+from tlpdesk.corpus.annotation import Range, State
 from tlpdesk.corpus.passage import Passage, Query
 from tlpdesk.corpus.scheme import Kind as LabelKind
-from tlpdesk.corpus.scores import Score
 from tlpdesk.errors import UserError, file_errors
 from tlpdesk.formats.atomic import refuse_overwriting, replacing
 from tlpdesk.i18n import _, ngettext
-from tlpdesk.models.run import CurvePoint, Details, Run
+from tlpdesk.models.renaming import Rename, renamer, with_names
+from tlpdesk.models.run import CurvePoint, Details, Outcome, Run
 from tlpdesk.models.split import Side, extend_split, split_key
 from tlpdesk.models.streaming import tag_texts
 from tlpdesk.models.trial import Sample, learning_curve, try_model
@@ -65,7 +65,7 @@ class Models:
         with self._read() as db:
             found = [msgspec.json.decode(r["summary"], type=Run) for r in rows.all_rows(db, "runs")]
             now = self._gate.codec(db).names
-        return iter(sorted((_with_names(run, now) for run in found), key=lambda run: -run.number))
+        return iter(sorted((with_names(run, now) for run in found), key=lambda run: -run.number))
 
     def samples(self, *, words: bool = False) -> list[Sample]:
         """The corpus: the finished passages or, with `words`, those whose words were corrected."""
@@ -138,9 +138,20 @@ class Models:
         pins = self.pinned()
         pinned = [sample for side in Side for sample in sides[side] if sample.passage in pins]
         lexicon = self._terms.lexicon()
-        label_ids = {name: id_ for (of, name), id_ in ids.items() if of is LabelKind.SPAN}
+        label_ids, relation_ids = (
+            {name: id_ for (of, name), id_ in ids.items() if of is wanted}
+            for wanted in (LabelKind.SPAN, LabelKind.RELATION)
+        )
         model, run, details = try_model(
-            found, sides, pinned, lexicon, settings, progress, label_ids=label_ids, refit=refit
+            found,
+            sides,
+            pinned,
+            lexicon,
+            settings if found.takes_vectors else replace(settings, vectors=None),
+            progress,
+            label_ids=label_ids,
+            relation_ids=relation_ids,
+            refit=refit,
         )
         run = replace(run, id=new_id(), home=self._home)
         model.save(self._own_file(run))
@@ -161,15 +172,16 @@ class Models:
     def details(self, run: Run) -> Details:
         with self._read() as db:
             stored = rows.get_run_file(db, run.id, "details")
+            rename = renamer(run, self._gate.codec(db).names)
         found = (
             msgspec.json.decode(stored, type=Details) if stored else Details([], [], frozenset())
         )
-        rename = self.renamer(run)
-        outcomes, checks = (
-            [replace(o, gold=rename(o.gold), predicted=rename(o.predicted)) for o in own]
-            for own in (found.outcomes, found.checks)
-        )
-        return Details(outcomes, checks, found.seen)
+
+        def renamed(old: Outcome) -> Outcome:
+            gold, predicted, related = map(rename, (old.gold, old.predicted, old.related))
+            return replace(old, gold=gold, predicted=predicted, related=related)
+
+        return Details([*map(renamed, found.outcomes)], [*map(renamed, found.checks)], found.seen)
 
     def learnt(self, run: Run) -> dict[str, list[Range]]:
         """The stretches of each document whose labels the run's model has seen."""
@@ -284,16 +296,12 @@ class Models:
         with self.file(run).open("rb") as source, replacing(Path(path)) as out:
             shutil.copyfileobj(source, out)
 
-    def renamer(self, run: Run) -> Callable[[Annotation], Annotation]:
-        """Gives a model's annotation the names that its labels have now."""
+    def renamer(self, run: Run) -> Rename:
+        """Gives a model's annotation the names that its labels and relation types have now, and
+        drops the relations whose ends the scheme does not allow."""
         with self._read() as db:
-            now = self._gate.codec(db).names
-        names = {name: now[id_] for name, id_ in run.label_ids.items() if id_ in now}
-        if all(names.get(name) == name for name in run.label_ids):
-            return lambda annotation: annotation
-        return lambda annotation: annotation.map_spans(
-            lambda _at, s: replace(s, label=names[s.label]) if s.label in names else None, fuse=True
-        )
+            codec = self._gate.codec(db)
+        return renamer(run, codec.names, codec.labels)
 
     def base_cutter(self) -> Cutter:
         """The chosen segmenter, or else plain jieba."""
@@ -329,14 +337,6 @@ class Models:
             "Tagged {n:,} passage with {run}.", "Tagged {n:,} passages with {run}.", done
         )
         return Change(tables={"predictions"}, notices=[tagged.format(n=done, run=run.title)])
-
-
-def _with_names(run: Run, now: Mapping[str, str]) -> Run:
-    """The run with its scores under the names that their labels have now."""
-    scores: dict[str, Score] = defaultdict(Score)
-    for label, score in run.scores.items():
-        scores[now.get(run.label_ids.get(label, ""), label)] += score
-    return replace(run, scores=dict(scores))
 
 
 def _cutter(model: Model) -> Cutter:

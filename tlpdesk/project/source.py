@@ -19,8 +19,9 @@ from tlpdesk.formats.readers import PLAIN_SUFFIXES, read_records
 from tlpdesk.formats.writers import WriteOptions, find_writer
 from tlpdesk.i18n import _, ngettext
 from tlpdesk.location import Location, Place
+from tlpdesk.models.renaming import Rename
 from tlpdesk.models.split import Side, extend_split, split_key
-from tlpdesk.models.streaming import Rename, tag_records
+from tlpdesk.models.streaming import tag_records
 from tlpdesk.models.trial import Sample
 from tlpdesk.progress import Progress, Update, silent
 from tlpdesk.text.words import plain_words
@@ -73,8 +74,9 @@ class Source:
             project.import_loaded(loaded)
             yield project
 
-    def texts(self) -> Iterator[Record]:
-        """Each document once, whatever annotations it has."""
+    def texts(self, *, annotated: bool = False) -> Iterator[Record]:
+        """Each document once. Only with `annotated` is it sure to have its annotations: those of
+        a project's corpus, or of a file's first line for it."""
         if self.is_project:
             with self.project() as project:
                 yield from project.records()
@@ -82,13 +84,23 @@ class Source:
         # Remembering every id would make memory grow with the file.
         layered: set[str] = set()
         last: object = None
-        file = InputFile(self.path, replace(self.options, text_only=True), self.notices)
+        passed = 0
+        file = InputFile(self.path, replace(self.options, text_only=not annotated), self.notices)
         for record in read_records(file):
             if (record.id, record.text) != last and not (layered and str(record.id) in layered):
                 yield record
+            else:
+                passed += 1
             last = record.id, record.text
             if record.annotator or record.model:
                 layered.add(str(record.id))
+        if annotated and passed:
+            self.notices.append(
+                _(
+                    "Lines left out because an earlier line has the same document: {n:,}. Export "
+                    "one layer to choose whose spans are kept."
+                ).format(n=passed)
+            )
 
     def corpus(self, *, words: bool = False, side: Side | None = None) -> Corpus:
         """The finished passages or, with `words`, those with corrected words."""
@@ -141,15 +153,29 @@ def tag_file(
     *,
     workers: int = 1,
     rename: Rename | None = None,
+    keep_spans: bool = False,
 ) -> str:
-    """Write the model's predictions as JSONL, or as tags if `out` is named so. Give a summary."""
+    """Write the model's predictions as JSONL, or as tags if `out` is named so. Give a summary.
+
+    With `keep_spans` only relations are predicted, between the source's own spans.
+    """
     refuse_overwriting(out, [model, *source.location.files])
 
     def tagged() -> Iterator[Record]:
-        for number, record in enumerate(tag_records(model, source.texts(), workers, rename)):
+        records = source.texts(annotated=keep_spans)
+        found = tag_records(model, records, workers, rename, keep_spans=keep_spans)
+        lacks_spans = keep_spans
+        for number, record in enumerate(found):
+            lacks_spans = lacks_spans and not any(part.annotation.spans for part in record.parts)
             if number % 5000 == 0:
                 progress(Update(None, _("Tagged {n:,} documents").format(n=number)))
             yield record
+        if lacks_spans:
+            raise UserError(
+                _(
+                    "{path} has no spans to keep. Leave out --keep-spans, and the model finds them."
+                ).format(path=source.location)
+            )
 
     with replacing(out) as stream:
         written = find_writer(out, None).write(tagged(), stream, WriteOptions(plain_words))

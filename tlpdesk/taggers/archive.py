@@ -47,15 +47,21 @@ class Manifest(_Header, frozen=True):
     kind: str
     labels: tuple[str, ...]
     checksums: dict[str, str]
+    relations: tuple[str, ...] = ()
 
     @property
     def fingerprint(self) -> str:
         return sha256(msgspec.json.encode(self)).hexdigest()
 
 
-def describe(kind: str, labels: tuple[str, ...], members: Mapping[str, bytes]) -> Manifest:
+def describe(
+    kind: str,
+    labels: tuple[str, ...],
+    members: Mapping[str, bytes],
+    relations: tuple[str, ...] = (),
+) -> Manifest:
     checksums = {name: sha256(members[name]).hexdigest() for name in sorted(members)}
-    return Manifest(VERSION, kind, labels, checksums)
+    return Manifest(VERSION, kind, labels, checksums, relations)
 
 
 def write(out: BinaryIO, manifest: Manifest, members: Mapping[str, bytes]) -> None:
@@ -101,8 +107,9 @@ class Reader:
         self.manifest = msgspec.json.decode(content, type=Manifest)
 
     def members(self) -> dict[str, bytes]:
-        members = {name: self._read(name) for name in self.manifest.checksums}
-        if describe(self.manifest.kind, self.manifest.labels, members) != self.manifest:
+        manifest = self.manifest
+        members = {name: self._read(name) for name in manifest.checksums}
+        if describe(manifest.kind, manifest.labels, members, manifest.relations) != manifest:
             raise ValueError("the members do not match the manifest")
         return members
 

@@ -2,13 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
 
 from tlpdesk.corpus.annotation import Annotation, Example
 from tlpdesk.corpus.lexicon import Lexicon
 from tlpdesk.progress import Progress
+
+if TYPE_CHECKING:
+    from tlpdesk.taggers.relating import Relater
 
 
 class TrainingData(Struct, frozen=True):
@@ -21,7 +24,7 @@ class TrainingData(Struct, frozen=True):
 
 class Settings(Struct, frozen=True, omit_defaults=True):
     """None leaves the choice to the model. `base` is a pretrained model's name or folder, and
-    `download` is the user's consent to fetch it."""
+    `download` is the user's consent to fetch it. `vectors` is a word-vector file's path."""
 
     seed: int = 0
     batch_size: int | None = None
@@ -29,6 +32,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     epochs: int | None = None
     base: str | None = None
     download: bool = False
+    vectors: str | None = None
 
 
 class Tagger(ABC):
@@ -48,6 +52,14 @@ class Tagger(ABC):
 
         Spans are valid, in text order, and have a confidence. A segmenter fills in `words`.
         """
+
+    def tag_and_relate(self, texts: Sequence[str], relater: "Relater") -> list[Annotation]:
+        """As `tag`, with relations. A model with an opinion of its own on them overrides this."""
+        return relater.relate(list(map(Example, texts, self.tag(texts))), doubting=True)
+
+    def relate(self, examples: Sequence[Example], relater: "Relater") -> list[Annotation]:
+        """The examples' own spans, with predicted relations."""
+        return relater.relate(examples)
 
     @abstractmethod
     def dump(self) -> dict[str, bytes]:

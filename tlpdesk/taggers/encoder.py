@@ -1,15 +1,14 @@
 """The encoder: a pretrained transformer, fine-tuned to score every run of units as a span."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import msgspec
 import numpy as np
 import torch
-from msgspec import Meta, Struct
-from torch import Tensor, nn
+from torch import Tensor
 
 from tlpdesk.corpus.annotation import Annotation, Example
 from tlpdesk.progress import Progress, Update
@@ -27,10 +26,11 @@ from tlpdesk.taggers.fitting import (
     seeded,
     warm_up,
 )
-from tlpdesk.taggers.layers import padded, pick
 from tlpdesk.taggers.memory import SpanMemory
+from tlpdesk.taggers.pairs import Spans, relation_types
 from tlpdesk.taggers.pretrained import default_base, require_installed
-from tlpdesk.taggers.spanhead import Overlap, SpanHead, choose, most_overlap
+from tlpdesk.taggers.relating import Relater
+from tlpdesk.taggers.spanhead import choose, most_overlap
 from tlpdesk.taggers.tagset import Runs, TagSet
 from tlpdesk.taggers.units import Units
 from tlpdesk.taggers.weights import dump_weights, load_weights
@@ -40,10 +40,18 @@ from tlpdesk.text.characters import fold
 require_installed()
 
 from tlpdesk.taggers import hub  # noqa: E402
+from tlpdesk.taggers.encodernet import (  # noqa: E402
+    WIDEST_SPAN,
+    WINDOW_TOKENS,
+    Network,
+    Reading,
+    Shape,
+    in_batch,
+    summed_loss,
+)
+from tlpdesk.taggers.pairing import PairLessons, opinion, runs_of  # noqa: E402
 from tlpdesk.taggers.windows import Window, Windower, tokenizable  # noqa: E402
 
-_WINDOW_TOKENS = 256
-_WIDEST_SPAN = 96
 _TOKENS_AT_ONCE = 1024
 
 # Tuned on the validation sets of maintie and resume. BERT's top layers are given over to guessing
@@ -55,6 +63,8 @@ _HEAD_LEARNING_RATE = 2e-3
 _THRESHOLD = 0.45
 _SHORT_RUN = 4
 _FAR_RUNS_SHARE = 0.1
+# How much the pairs count beside the spans, in what the pretrained layers learn.
+_PAIRS_WEIGHT = 0.5
 
 
 class _Effort(NamedTuple):
@@ -76,49 +86,9 @@ _EFFORTS = (
 )
 
 
-class _Shape(Struct, frozen=True):
-    """What it takes, besides the encoder's own configuration, to rebuild the model."""
-
-    labels: Annotated[tuple[str, ...], Meta(min_length=1)]
-    depth: Annotated[int, Meta(ge=0)]
-    heads: Annotated[int, Meta(gt=0, le=16)]
-    window: Annotated[int, Meta(gt=0, le=_WINDOW_TOKENS)]
-    widest: Annotated[int, Meta(gt=0, le=_WIDEST_SPAN)]
-    overlap: Overlap
-    folds: bool
-
-
-class _Candidates(NamedTuple):
-    """The runs of a window that may be spans, as rows of (first, last) within it."""
-
-    window: Window
-    runs: Indexes
-    known: Indexes
-
-
-class _Network(nn.Module):
-    def __init__(self, backbone: Backbone, shape: _Shape) -> None:
-        super().__init__()
-        self.backbone = backbone
-        sizes = backbone.model.config.hidden_size, len(shape.labels), shape.widest
-        self.heads = nn.ModuleList(SpanHead(*sizes) for _ in range(shape.heads))
-
-    def forward(self, batch: Sequence[_Candidates]) -> Tensor:
-        """Scores by run, class and head, with the runs of all the windows end to end."""
-        tokens = self.backbone([c.window.tokens for c in batch])
-        device = tokens.device
-        ends = padded([c.window.ends for c in batch], device)
-        units = pick(tokens, torch.arange(len(batch), device=device)[:, None, None], ends).mean(2)
-        lengths = torch.tensor([len(c.window.ends) for c in batch], device=device)
-        runs = np.concatenate([np.insert(c.runs, 0, row, 1) for row, c in enumerate(batch)])
-        known = np.concatenate([c.known for c in batch])
-        asked = [torch.from_numpy(rows).to(device) for rows in (runs, known)]
-        return torch.stack([head(units, lengths, *asked) for head in self.heads], 2)
-
-
 class EncoderTagger(Tagger):
     def __init__(
-        self, shape: _Shape, windower: Windower, memory: SpanMemory, network: _Network
+        self, shape: Shape, windower: Windower, memory: SpanMemory, network: Network
     ) -> None:
         self._shape = shape
         self._windower = windower
@@ -144,22 +114,24 @@ class EncoderTagger(Tagger):
             pretrained = hub.open_pretrained(folder, base)
             layers = len(Backbone(pretrained.model).layers)
             depth = min(layers, max(effort.layers, round(_KEPT_SHARE * layers)))
-            shape = _Shape(
+            shape = Shape(
                 tags.labels,
                 depth,
                 effort.heads,
-                min(_WINDOW_TOKENS, pretrained.longest),
-                min(_WIDEST_SPAN, int((gold.last - gold.first).max(initial=0)) + 1),
+                min(WINDOW_TOKENS, pretrained.longest),
+                min(WIDEST_SPAN, int((gold.last - gold.first).max(initial=0)) + 1),
                 most_overlap(examples),
                 _gains_by_folding(pretrained, units.texts),
+                relation_types(data.train),
             )
             tagger = cls(
                 shape,
                 Windower(pretrained.tokenizer, shape.window, shape.widest, shape.folds),
                 SpanMemory.empty(_keys(units, gold.first, gold.last), len(tags.labels)),
-                _Network(Backbone(pretrained.model, depth), shape).to(best_device()),
+                Network(Backbone(pretrained.model, depth), shape).to(best_device()),
             )
-            tagger._fit(tagger._task(units, gold, dev), effort, settings, progress)
+            lessons = PairLessons(examples, units, shape) if shape.relations else None
+            tagger._fit(tagger._task(units, gold, lessons, dev), effort, settings, progress)
         return tagger
 
     def _fit(self, task: Task, effort: _Effort, settings: Settings, progress: Progress) -> None:
@@ -167,11 +139,13 @@ class EncoderTagger(Tagger):
         plan = _PLAN.for_corpus(len(task.lengths), _FEWEST_STEPS).overridden(settings)
         network = self._network
         with network.backbone.tuning(effort.layers) as tuned:
-            cost = 1 + _size(tuned) / _size(network.heads.parameters())
+            cost = 1 + _size(tuned) / _size(p for p in network.parameters() if p.requires_grad)
             tuning = FineTuning(tuned, plan.learning_rate, effort.share, cost)
             fit(network, task, replace(plan, learning_rate=_HEAD_LEARNING_RATE), progress, tuning)
 
-    def _task(self, units: Units, gold: Runs, dev: Sequence[Example]) -> Task:
+    def _task(
+        self, units: Units, gold: Runs, lessons: PairLessons | None, dev: Sequence[Example]
+    ) -> Task:
         windows = self._windower(units)
 
         def lesson(window: Window) -> tuple[Indexes, Keys, Indexes]:
@@ -182,17 +156,19 @@ class EncoderTagger(Tagger):
             self._memory.learn(*lesson(window)[1:])
 
         def loss(rows: list[int]) -> Tensor:
-            batch, answers = [], []
-            for row in rows:
-                runs, keys, classes = lesson(windows[row])
+            batch, parts = [windows[row] for row in rows], []
+            for window in batch:
+                runs, keys, classes = lesson(window)
                 known = self._memory.recall(keys, classes)
                 taught = _worth_teaching(runs, classes, known)
-                batch.append(_Candidates(windows[row], runs[taught], known[taught]))
-                answers.append(classes[taught])
-            scores = self._network(batch)
-            wanted = torch.from_numpy(np.concatenate(answers)).to(scores.device)
-            wanted = wanted[:, None].expand(-1, self._shape.heads)
-            return nn.functional.cross_entropy(scores, wanted, reduction="none").mean(1).sum()
+                parts.append((runs[taught], known[taught], classes[taught]))
+            asked, hints, answers = zip(*parts, strict=True)
+            reading = self._network(batch)
+            scores = self._network.score_runs(reading, in_batch(asked), np.concatenate(hints))
+            lost = summed_loss(scores, np.concatenate(answers))
+            if lessons:
+                lost = lost + _PAIRS_WEIGHT * lessons.loss(self._network, reading, batch)
+            return lost
 
         lengths = [len(window.tokens) for window in windows]
         return Task(lengths, _TOKENS_AT_ONCE, loss, dev, self.tag)
@@ -207,25 +183,68 @@ class EncoderTagger(Tagger):
         runs = np.stack([first[own], last[own]], 1)
         return runs, _keys(units, *(runs.T + window.start))
 
-    @torch.no_grad()
     def tag(self, texts: Sequence[str]) -> list[Annotation]:
-        units = Units(texts)
+        return self._tag(texts, describing=False)[0]
+
+    def tag_and_relate(self, texts: Sequence[str], relater: Relater) -> list[Annotation]:
+        tagged, described = self._tag(texts, describing=True)
+        examples = list(map(Example, texts, tagged))
+        own = None if described is None else opinion(self._network, self._shape, described)
+        return relater.relate(examples, doubting=True, opinion=own)
+
+    @torch.no_grad()
+    def relate(self, examples: Sequence[Example], relater: Relater) -> list[Annotation]:
+        units, spans = Units.of_examples(examples), Spans(examples)
+        runs = runs_of(spans, units)[np.argsort(spans.given)]
+        order = np.argsort(runs.sum(1), kind="stable")
+        middles = runs.sum(1)[order]
+        parts, rows = [], []
+        for batch, reading in self._read(units):
+            own = [
+                order[slice(*np.searchsorted(middles, (w.core.start, w.core.stop)))] for w in batch
+            ]
+            # A given span may be wider than its window.
+            asked = [
+                runs[at].clip(w.start, w.stop - 1) - w.start
+                for at, w in zip(own, batch, strict=True)
+            ]
+            parts.append(self._network.describe(reading, in_batch(asked)))
+            rows += own
+        if not parts:
+            return relater.relate(examples)
+        described = parts[0].new_zeros((len(spans), *parts[0].shape[1:]))
+        described[torch.from_numpy(np.concatenate(rows))] = torch.cat(parts)
+        return relater.relate(examples, opinion=opinion(self._network, self._shape, described))
+
+    def _read(self, units: Units) -> Iterator[tuple[list[Window], Reading]]:
         windows = self._windower(units)
         lengths = [len(window.tokens) for window in windows]
-        found, chances = [np.zeros((0, 3), np.intp)], [np.zeros(0, np.float32)]
         for rows in by_length(range(len(windows)), lengths, _TOKENS_AT_ONCE):
-            batch = []
-            for row in rows:
-                runs, keys = self._runs(units, windows[row])
-                batch.append(_Candidates(windows[row], runs, self._memory.recall(keys)))
-            best = self._network(batch).softmax(1).mean(2)[:, 1:].max(1)
+            batch = [windows[row] for row in rows]
+            yield batch, self._network(batch)
+
+    @torch.no_grad()
+    def _tag(
+        self, texts: Sequence[str], describing: bool
+    ) -> tuple[list[Annotation], Tensor | None]:
+        """The spans and, if `describing`, what the pair heads need of each, from one reading."""
+        units = Units(texts)
+        found, chances, described = [np.zeros((0, 3), np.intp)], [np.zeros(0, np.float32)], []
+        for batch, reading in self._read(units):
+            own, keys = zip(*(self._runs(units, window) for window in batch), strict=True)
+            runs, known = in_batch(own), self._memory.recall(np.concatenate(keys))
+            best = self._network.score_runs(reading, runs, known).softmax(1).mean(2)[:, 1:].max(1)
             chance, labels = best.values.cpu().numpy(), best.indices.cpu().numpy()
-            runs = np.concatenate([c.runs + c.window.start for c in batch])
-            found.append(np.column_stack([runs, labels])[chance > _THRESHOLD])
-            chances.append(chance[chance > _THRESHOLD])
-        likely, chance = np.concatenate(found), np.concatenate(chances)
-        kept = choose(Runs(*likely.T), chance, self._shape.overlap)
-        return TagSet(self._shape.labels).annotations(units, Runs(*likely[kept].T), chance[kept])
+            likely = chance > _THRESHOLD
+            origins = np.array([window.start for window in batch])[runs[likely, :1]]
+            found.append(np.column_stack([runs[likely, 1:] + origins, labels[likely]]))
+            chances.append(chance[likely])
+            if describing:
+                described.append(self._network.describe(reading, runs[likely]))
+        spans, chance = np.concatenate(found), np.concatenate(chances)
+        kept = choose(Runs(*spans.T), chance, self._shape.overlap)
+        tagged = TagSet(self._shape.labels).annotations(units, Runs(*spans[kept].T), chance[kept])
+        return tagged, torch.cat(described)[torch.from_numpy(kept)] if described else None
 
     def dump(self) -> dict[str, bytes]:
         return {
@@ -238,7 +257,7 @@ class EncoderTagger(Tagger):
 
     @classmethod
     def load(cls, members: Mapping[str, bytes]) -> Self:
-        shape = msgspec.json.decode(members["encoder.json"], type=_Shape)
+        shape = msgspec.json.decode(members["encoder.json"], type=Shape)
         tokenizer = hub.read_tokenizer(members["tokenizer.json"])
         return cls(
             shape,
@@ -246,7 +265,7 @@ class EncoderTagger(Tagger):
             SpanMemory.load(members["memory.safetensors"], len(shape.labels)),
             load_weights(
                 members["weights.safetensors"],
-                lambda: _Network(Backbone(hub.build(members["config.json"]), shape.depth), shape),
+                lambda: Network(Backbone(hub.build(members["config.json"]), shape.depth), shape),
             ),
         )
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
+
+from msgspec.structs import replace
 
 from tlpdesk.corpus.annotation import Annotation, Example
 from tlpdesk.errors import UserError
@@ -13,6 +15,10 @@ from tlpdesk.progress import Progress, Update, silent
 from tlpdesk.taggers import archive
 from tlpdesk.taggers.base import Settings, Tagger, TrainingData
 from tlpdesk.taggers.registry import KINDS, Kind, find_kind
+from tlpdesk.text.negation import propose_negation
+
+if TYPE_CHECKING:
+    from tlpdesk.taggers.relating import Relater
 
 _DEFAULTS = Settings()
 _NAME_DIGITS = 8
@@ -25,10 +31,13 @@ class Model:
         tagger: Tagger,
         labels: tuple[str, ...],
         manifest: archive.Manifest | None = None,
+        relater: "Relater | None" = None,
     ) -> None:
         self.kind = kind
         self.labels = labels
+        self.relation_types = relater.types if relater else ()
         self._tagger = tagger
+        self._relater = relater
         self._manifest = manifest
 
     @property
@@ -38,8 +47,32 @@ class Model:
         return _name(manifest)
 
     def tag(self, texts: Sequence[str]) -> list[Annotation]:
-        """Finished annotations with spans or, from a segmenter, unfinished ones with words."""
-        return self._tagger.tag(texts) if texts else []
+        """Finished annotations with spans, and with relations if the model knows any. From a
+        segmenter, unfinished ones with words."""
+        if not texts:
+            return []
+        if self._relater:
+            tagged = self._tagger.tag_and_relate(texts, self._relater)
+        else:
+            tagged = self._tagger.tag(texts)
+        return list(map(propose_negation, texts, tagged))
+
+    def relate(self, examples: Sequence[Example]) -> list[Annotation]:
+        """Each example's annotation, with predicted relations in place of its own. The spans
+        stay as they are, negated or not."""
+        relater = self.require_relations()
+        related = self._tagger.relate(examples, relater) if examples else []
+        return [_negate_relations(e.text, own) for e, own in zip(examples, related, strict=True)]
+
+    def require_relations(self) -> "Relater":
+        if not self._relater:
+            raise UserError(
+                _(
+                    "The model {name} knows no relations, as its corpus had none. Train it again "
+                    "on passages in which relations are drawn."
+                ).format(name=self.name)
+            )
+        return self._relater
 
     def to_bytes(self) -> bytes:
         out = BytesIO()
@@ -54,9 +87,27 @@ class Model:
         archive.write(out, *self._dump())
 
     def _dump(self) -> tuple[archive.Manifest, dict[str, bytes]]:
-        members = self._tagger.dump()
-        self._manifest = archive.describe(self.kind.name, self.labels, members)
+        members = self._tagger.dump() | (self._relater.dump() if self._relater else {})
+        self._manifest = archive.describe(self.kind.name, self.labels, members, self.relation_types)
         return self._manifest, members
+
+
+def _negate_relations(text: str, annotation: Annotation) -> Annotation:
+    """Cues negate relations, and so does a negated end."""
+    if not annotation.relations:
+        return annotation
+    spans = annotation.spans
+    relations = (
+        replace(r, negated=True) if spans[r.head].negated or spans[r.tail].negated else r
+        for r in propose_negation(text, annotation).relations
+    )
+    return replace(annotation, relations=tuple(relations))
+
+
+def _relater() -> "type[Relater]":
+    from tlpdesk.taggers.relating import Relater
+
+    return Relater
 
 
 def train(
@@ -84,8 +135,10 @@ def train(
             )
         )
     tagger = found.tagger().train(TrainingData(examples, dev, data.lexicon), settings, progress)
+    relates = not found.segments and any(e.annotation.relations for e in examples)
+    relater = _relater().train(examples, settings.seed) if relates else None
     progress(Update(1))
-    return Model(found, tagger, labels)
+    return Model(found, tagger, labels, relater=relater)
 
 
 def _usable(kind: Kind, examples: Sequence[Example]) -> list[Example]:
@@ -101,7 +154,9 @@ def load(source: Path | bytes) -> Model:
     """A tagger's `load` refuses members that make no sense by raising ValueError or KeyError."""
     with archive.reading(source) as reader:
         manifest, kind = reader.manifest, _kind(reader.manifest, source)
-        return Model(kind, kind.tagger().load(reader.members()), manifest.labels, manifest)
+        members = reader.members()
+        relater = _relater().load(members) if manifest.relations else None
+        return Model(kind, kind.tagger().load(members), manifest.labels, manifest, relater)
 
 
 def identify(path: Path) -> tuple[Kind, str]:

@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 
 from tlpdesk.taggers.arrays import Indexes, Keys
-from tlpdesk.taggers.features import as_keys, distances, padded
+from tlpdesk.taggers.features import Groups, as_keys, distances, padded
 from tlpdesk.taggers.keys import Substrings, combine
 from tlpdesk.taggers.pairs import Pairs, Spans
 from tlpdesk.taggers.units import Units
@@ -19,8 +19,6 @@ _COMMAS = [ord(mark) for mark in ",:"]
 _SUFFIX = 3
 # Counts above this are all just "many".
 _MANY = 2
-# The words between two spans that count one by one, from either side.
-_BETWEEN = 3
 
 
 def family(label: str) -> str:
@@ -47,17 +45,17 @@ class PairFeatures:
 
     def __init__(self, spans: Spans) -> None:
         self._spans = spans
+        self._home = spans.home
         units = Units([example.text for example in spans.examples])
         self._label = _name_keys(spans.names)[spans.labels]
         self._family = _name_keys([family(name) for name in spans.names])[spans.labels]
         self._stops = _running(np.isin(units.folded, _STOPS))
         self._commas = _running(np.isin(units.folded, _COMMAS))
-        # A span of white space alone has no unit, and then `first` is past `last`.
-        self._first = np.searchsorted(units.ends, spans.starts, "right")
-        self._last = np.searchsorted(units.starts, spans.ends) - 1
+        self._first, self._last = spans.touched(units)
         self._spell(units)
         self._outline(units)
         self._rank()
+        self._chunk()
 
     def _spell(self, units: Units) -> None:
         spans, keys = self._spans, padded(units.keys)
@@ -70,8 +68,6 @@ class PairFeatures:
 
     def _outline(self, units: Units) -> None:
         spans, outer = self._spans, ~self._spans.inner
-        # The outer span that each span is, or lies in.
-        self._home = np.cumsum(outer) - 1
         self._families = Substrings(self._family[outer])
         first, last = self._first[outer], self._last[outer]
         steps = np.bincount(np.minimum(first, last) + 1, minlength=len(units) + 1)
@@ -107,6 +103,27 @@ class PairFeatures:
         self._kin = np.empty(count, np.intp)
         self._kin[order] = np.cumsum(outer) - 1
         self._kinfolk = np.append(order[outer], -1)
+
+    def _chunk(self) -> None:
+        """A chunk is a run of outer spans of one family with no word between: "[fan] [motor]"."""
+        spans, outer = self._spans, ~self._spans.inner
+        items, families, owners = self._item[outer], self._family[outer], spans.owners[outer]
+        goes_on = (np.diff(items) <= 1) & (families[1:] == families[:-1]) & (np.diff(owners) == 0)
+        chunks = Groups(np.append(True, ~goes_on))
+        self._chunks = chunks.of_unit[self._home]
+        self._role = chunks.roles[self._home]
+        self._chunk_families = Substrings(families[chunks.first])
+        self._chunk_start = items[chunks.first][self._chunks]
+        self._chunk_end = items[chunks.last][self._chunks]
+        self._led_by = self._item_at(self._chunk_start - 1, slice(None))
+        self._followed_by = self._item_at(self._chunk_end + 1, slice(None))
+        # The outline again, with each chunk as one item, and with the words alone.
+        opens, is_word = np.ones((2, len(self._items)), bool)
+        opens[items[1:][goes_on]] = False
+        is_word[items] = False
+        self._in_brief, self._brief = _running(opens), Substrings(self._items[opens])
+        self._in_words, self._words = _running(is_word), Substrings(self._items[is_word])
+        self._word = padded(self._items[is_word])
 
     def _kin_between(self, spans: Indexes, others: Indexes, step: int) -> Keys:
         """How many outer spans of each span's family lie on the way from it to the other."""
@@ -177,5 +194,29 @@ class PairFeatures:
             yield combine(self._after[own], shape)
             yield combine(self._before[own], shape, near)
             yield combine(self._after[own], shape, near)
+        roles = combine(shape, self._role[a], self._role[b])
+        links = _few(self._chunks[b] - self._chunks[a])
+        brief = self._brief(self._in_brief[after], self._in_brief[before])
+        start, stop = self._in_words[after], self._in_words[before]
+        words = self._words(start, stop)
+        last_word = self._word[np.where(start < stop, stop - 1, -1)]
+        first_word = self._word[np.where(start < stop, start, -1)]
+        chunks = self._chunk_families(self._chunks[a], self._chunks[b])
+        yield combine(shape, lie, _few(b - a - 1))
+        yield combine(roles, links)
+        yield combine(roles, chunks)
+        yield combine(self._role[a], self._role[b], links)
+        yield combine(roles, brief)
+        yield combine(shape, brief)
+        yield combine(shape, words)
+        yield combine(words, links)
+        yield combine(shape, first_word, links)
+        yield combine(shape, last_word, links)
+        yield combine(roles, links, self._led_by[b])
+        yield combine(roles, links, self._followed_by[a])
+        yield combine(shape, links, self._led_by[a])
+        yield combine(shape, links, self._followed_by[b])
+        yield combine(shape, chunks, self._led_by[b])
+        yield combine(shape, chunks, self._followed_by[a])
         yield combine(self._two_after[a], shape)
         yield combine(self._two_before[b], shape)

@@ -13,6 +13,7 @@ import numpy as np
 
 from tlpdesk.corpus.annotation import Example
 from tlpdesk.taggers.arrays import Flags, Indexes, ranges
+from tlpdesk.taggers.units import Units
 
 # How many spans apart a pair may be: far enough for nearly every relation in training, within
 # limits that keep the pairs of a passage in proportion to its spans.
@@ -66,6 +67,16 @@ class Spans:
         inner: Flags = self.ends <= np.maximum.accumulate(np.append(0, self.ends))[:-1]
         return inner
 
+    @cached_property
+    def home(self) -> Indexes:
+        """The outer span that each span is, or lies in, counting only outer ones."""
+        return np.cumsum(~self.inner) - 1
+
+    def touched(self, units: Units) -> tuple[Indexes, Indexes]:
+        """The first and last unit that each span touches. With only white space, first > last."""
+        first = np.searchsorted(units.ends, self.starts, "right")
+        return first, np.searchsorted(units.starts, self.ends) - 1
+
     def links(self, types: Sequence[str]) -> tuple[Indexes, Indexes, Indexes]:
         """The left span, the right span and the class of each relation in the examples."""
         numbers = {name: number for number, name in enumerate(types)}
@@ -81,9 +92,9 @@ class Spans:
         return np.minimum(heads, tails), np.maximum(heads, tails), 2 * kinds + 1 + (heads > tails)
 
     def reach(self, types: Sequence[str]) -> int:
-        """The reach that suits the examples' relations, of which there must be one."""
+        """The reach that suits the examples' relations."""
         left, right, _ = self.links(types)
-        needed = np.quantile(right - left, _REACHED_SHARE, method="higher")
+        needed = np.quantile(np.append(right - left, 0), _REACHED_SHARE, method="higher")
         return int(np.clip(needed, _SHORTEST_REACH, LONGEST_REACH))
 
     def pairs(self, reach: int) -> "Pairs":
@@ -117,7 +128,8 @@ class Pairs:
         left, right, classes = self.spans.links(types)
         table = np.zeros((len(self.spans), LONGEST_REACH + 2), np.intp)
         table[left, np.minimum(right - left, LONGEST_REACH + 1)] = classes
-        return table[self.left, self.right - self.left]
+        own: Indexes = table[self.left, self.right - self.left]
+        return own
 
 
 def relation_types(examples: Iterable[Example]) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ class Kind:
     # The least number of inner spans, and their least share of all spans, that it learns from.
     nesting: tuple[int, float] | None = None
     segments: bool = False
+    takes_vectors: bool = False
 
     def learns_nested(self, inner: int, spans: int) -> bool:
         return self.nesting is not None and inner >= max(self.nesting[0], self.nesting[1] * spans)
@@ -32,8 +33,10 @@ KINDS = {
     for kind in (
         Kind("hmm", _("HMM"), "hmm:HmmTagger"),
         Kind("crf", _("CRF"), "crf:CrfTagger", nesting=(10, 0.05)),
-        Kind("bilstm", _("BiLSTM"), "bilstm:BilstmTagger", neural=True),
-        Kind("bilstm-crf", _("BiLSTM-CRF"), "bilstm:BilstmCrfTagger", neural=True),
+        Kind("bilstm", _("BiLSTM"), "bilstm:BilstmTagger", neural=True, takes_vectors=True),
+        Kind(
+            "bilstm-crf", _("BiLSTM-CRF"), "bilstm:BilstmCrfTagger", neural=True, takes_vectors=True
+        ),
         Kind("encoder", _("Encoder"), "encoder:EncoderTagger", neural=True, nesting=(0, 0)),
         Kind("segmenter", _("Segmenter"), "segmenter:SegmenterTagger", segments=True),
     )

@@ -16,7 +16,7 @@ from tlpdesk.taggers.pairs import LONGEST_REACH, Pairs, Spans, relation_types
 from tlpdesk.taggers.softmax import Softmax
 from tlpdesk.taggers.tagset import CONFIDENCE_DIGITS
 
-SHAPE_MEMBER = "relations.json"
+_SHAPE_MEMBER = "relations.json"
 _WEIGHTS_MEMBER = "relations.safetensors"
 
 # Tuned by cross-validation on the work order and fault corpora: the least chance of a relation
@@ -103,17 +103,8 @@ class Relater:
     @classmethod
     def train(cls, examples: Sequence[Example], seed: int = 0) -> Self | None:
         """None if the examples have no relations. The same examples and seed give the same."""
-        if not (types := relation_types(examples)):
-            return None
-        spans = Spans(examples)
-        shape = _Shape.of(spans, types)
-        pairs, allowed = shape.candidates(spans)
-        if not len(pairs):
-            return None
-        taught = _sample(pairs, seed)
-        pairs, allowed = pairs[taught], allowed[taught]
-        keys, gold = PairFeatures(spans)(pairs), pairs.classes(types)
-        return cls(shape, Softmax.train(keys, allowed, gold, seed, _Drawn(pairs)))
+        learnt = _learn(examples, seed)
+        return cls(*learnt[:2]) if learnt else None
 
     def relate(
         self, examples: Sequence[Example], *, doubting: bool = False, opinion: Opinion | None = None
@@ -166,14 +157,34 @@ class Relater:
     def dump(self) -> dict[str, bytes]:
         """Members for a model file. Nothing is pickled."""
         return {
-            SHAPE_MEMBER: msgspec.json.encode(self._shape),
+            _SHAPE_MEMBER: msgspec.json.encode(self._shape),
             _WEIGHTS_MEMBER: self._classifier.dump(),
         }
 
     @classmethod
     def load(cls, members: Mapping[str, bytes]) -> Self:
-        shape = msgspec.json.decode(members[SHAPE_MEMBER], type=_Shape)
+        shape = msgspec.json.decode(members[_SHAPE_MEMBER], type=_Shape)
         return cls(shape, Softmax.load(members[_WEIGHTS_MEMBER], 2 * len(shape.types) + 1))
+
+
+def drawn(examples: Sequence[Example]) -> Flags:
+    """Whether each example has had its relations drawn, be they none, as far as can be told."""
+    learnt = _learn(examples, 0)
+    return learnt[2].chances > 0.5 if learnt else np.zeros(len(examples), bool)
+
+
+def _learn(examples: Sequence[Example], seed: int) -> tuple[_Shape, Softmax, _Drawn] | None:
+    if not (types := relation_types(examples)):
+        return None
+    spans = Spans(examples)
+    shape = _Shape.of(spans, types)
+    pairs, allowed = shape.candidates(spans)
+    if not len(pairs):
+        return None
+    taught = _sample(pairs, seed)
+    pairs, allowed = pairs[taught], allowed[taught]
+    keys, trust = PairFeatures(spans)(pairs), _Drawn(pairs)
+    return shape, Softmax.train(keys, allowed, pairs.classes(types), seed, trust), trust
 
 
 def _sample(pairs: Pairs, seed: int) -> Indexes:

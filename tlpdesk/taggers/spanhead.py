@@ -23,31 +23,21 @@ _DROPOUT = 0.3
 _MEMORY_DROPOUT = 0.2
 # Nearly every run is no span. Starting from that belief saves the first epoch.
 _NO_SPAN_BIAS = 3.0
-_EMBEDDING_SPREAD = 0.1
+EMBEDDING_SPREAD = 0.1
 
 
-class SpanHead(nn.Module):
-    """Class 0 is "no span", and label `n` is class `n + 1`."""
+class RunReader(nn.Module):
+    """Gives a run of units one vector, from its two ends and its mean in context."""
 
-    def __init__(self, inputs: int, labels: int, widest: int) -> None:
+    def __init__(self, inputs: int, size: int) -> None:
         super().__init__()
         self.dropout = Dropout(_DROPOUT)
         self.narrow = nn.Linear(inputs, _UNIT_SIZE)
         self.lstm = BiLstm(_UNIT_SIZE, _LSTM_SIZE)
-        self.roles = nn.Linear(_UNIT_SIZE + 2 * _LSTM_SIZE, 3 * _SPAN_SIZE)
-        self.widths = nn.Embedding(widest, _SPAN_SIZE)
-        self.known_labels = nn.Embedding(labels + 1, _SPAN_SIZE)
-        self.known_strengths = nn.Embedding(STRENGTHS, _SPAN_SIZE)
-        self.classes = nn.Linear(_SPAN_SIZE, labels + 1)
-        for table in (self.widths, self.known_labels, self.known_strengths):
-            nn.init.normal_(table.weight, std=_EMBEDDING_SPREAD)
-        self.classes.bias.data[0] = _NO_SPAN_BIAS
+        self.roles = nn.Linear(_UNIT_SIZE + 2 * _LSTM_SIZE, 3 * size)
 
-    def forward(self, units: Tensor, lengths: Tensor, runs: Tensor, known: Tensor) -> Tensor:
-        """A score per class for each of `runs`, which are (row, first unit, last unit).
-
-        `known` has the class and the strength that the memory gives each run.
-        """
+    def forward(self, units: Tensor, lengths: Tensor, runs: Tensor) -> Tensor:
+        """`runs` are rows of (row, first unit, last unit)."""
         units = self.narrow(self.dropout(functional.layer_norm(units, units.shape[-1:])))
         units = self.dropout(torch.cat([units, self.lstm(units, lengths)], -1))
         as_first, as_last, as_part = self.roles(units).chunk(3, -1)
@@ -55,10 +45,33 @@ class SpanHead(nn.Module):
         rows, first, last = runs.unbind(1)
         opening, closing = pick(as_first, rows, first), pick(as_last, rows, last)
         mean = (pick(sums, rows, last + 1) - pick(sums, rows, first)) / (last + 1 - first)[:, None]
+        return opening + closing + opening * closing + mean
+
+
+class SpanHead(nn.Module):
+    """Class 0 is "no span", and label `n` is class `n + 1`."""
+
+    def __init__(self, inputs: int, labels: int, widest: int) -> None:
+        super().__init__()
+        self.reader = RunReader(inputs, _SPAN_SIZE)
+        self.widths = nn.Embedding(widest, _SPAN_SIZE)
+        self.known_labels = nn.Embedding(labels + 1, _SPAN_SIZE)
+        self.known_strengths = nn.Embedding(STRENGTHS, _SPAN_SIZE)
+        self.classes = nn.Linear(_SPAN_SIZE, labels + 1)
+        for table in (self.widths, self.known_labels, self.known_strengths):
+            nn.init.normal_(table.weight, std=EMBEDDING_SPREAD)
+        self.classes.bias.data[0] = _NO_SPAN_BIAS
+
+    def forward(self, units: Tensor, lengths: Tensor, runs: Tensor, known: Tensor) -> Tensor:
+        """A score per class for each of `runs`, which are (row, first unit, last unit).
+
+        `known` has the class and the strength that the memory gives each run.
+        """
+        spans = self.reader(units, lengths, runs)
         if self.training:
             known = known * (torch.rand(len(known), 1, device=known.device) > _MEMORY_DROPOUT)
         hints = self.known_labels(known[:, 0]) + self.known_strengths(known[:, 1])
-        spans = opening + closing + opening * closing + mean + self.widths(last - first) + hints
+        spans = spans + self.widths(runs[:, 2] - runs[:, 1]) + hints
         scores: Tensor = self.classes(functional.gelu(spans))
         return scores
 
