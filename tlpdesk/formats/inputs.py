@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,27 +33,41 @@ _LONG_ASCII = re.compile(rb"([\x01-\x7f]{6})(?:[\x01-\x7f]{2}){12,}([\x01-\x7f]{
 class ReadOptions:
     """None leaves a choice to the reader. An empty `id_column` means that no column is the id.
 
-    With `text_only` the caller has no use for annotations, so a reader may pass over them.
+    Several text columns are joined, a line each. With `text_only` the caller has no use for
+    annotations, so a reader may pass over them.
     """
 
     format: str | None = None
     encoding: str | None = None
-    text_column: str | None = None
+    text_column: str | Sequence[str] | None = None
     id_column: str | None = None
     text_only: bool = False
     sheet: str | None = None
     offsets: Literal["code-points", "utf-16"] | None = None
 
+    @property
+    def text_columns(self) -> list[str]:
+        asked = self.text_column or ()
+        return [asked] if isinstance(asked, str) else list(dict.fromkeys(asked))
+
 
 @dataclass
 class InputFile:
-    """A file being read. `notices` gathers what the user should know about how it was read."""
+    """A file being read. `notices` gathers what the user should know about how it was read.
+
+    `folder` is the one that is being imported, if the file was found in it.
+    """
 
     path: Path
     options: ReadOptions = field(default_factory=ReadOptions)
     notices: list[str] = field(default_factory=list)
+    folder: Path | None = None
     _encoding: str | None = None
     _seen: dict[Hashable, int] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.path.relative_to(self.folder).as_posix() if self.folder else self.path.name
 
     def error(self, message: object, line: int = 0) -> UserError:
         if line:
@@ -64,8 +78,21 @@ class InputFile:
             )
         return UserError(f"{self.path}: {message}")
 
+    def damaged(self) -> UserError:
+        return self.error(
+            _("The file is damaged or cut short. Open it in its own program, and save it again.")
+        )
+
+    def locked(self) -> UserError:
+        return self.error(_("The file has a password. Save a copy without one, and import that."))
+
     def notice(self, message: str) -> None:
-        self.notices.append(f"{self.path.name}: {message}")
+        self.notices.append(f"{self.name}: {message}")
+
+    def check_size(self) -> None:
+        with file_errors(self.path):
+            if self.path.stat().st_size > MAX_FILE_BYTES:
+                raise self.error(_("The file is larger than 2 GB. Split it into smaller files."))
 
     def row_id(self, *cells: str, layer: Hashable = None) -> str:
         """The id of a row that has none: a hash of the row, and its occurrence number."""
@@ -100,9 +127,8 @@ class InputFile:
     @contextmanager
     def open(self) -> Iterator[TextIO]:
         """The text, with no byte order mark, and every kind of line end read as "\\n"."""
+        self.check_size()
         with file_errors(self.path):
-            if self.path.stat().st_size > MAX_FILE_BYTES:
-                raise self.error(_("The file is larger than 2 GB. Split it into smaller files."))
             encoding = self.encoding()
             try:
                 stream = self.path.open(encoding=encoding)
