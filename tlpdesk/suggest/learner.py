@@ -1,99 +1,170 @@
 """The live learner: it learns from each finished passage, and suggests spans for the next."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, KeysView, Mapping, Sequence
-from hashlib import blake2b
+from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence
 from typing import Self
 
 import msgspec
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from tlpdesk.corpus.annotation import Example, Span
+from tlpdesk.corpus.annotation import Annotation, Example, Span, SpanKey
 from tlpdesk.corpus.lexicon import Lexicon
-from tlpdesk.i18n import _
+from tlpdesk.suggest import storing
+from tlpdesk.suggest.candidates import Candidates, name
+from tlpdesk.suggest.choosing import choose
 from tlpdesk.suggest.encoding import Encoder
+from tlpdesk.suggest.lessons import Reader
+from tlpdesk.suggest.memory import Memory
+from tlpdesk.suggest.model import Model
+from tlpdesk.suggest.notebook import Labels, Page, cut, digest, example_of, paginate
 from tlpdesk.suggest.proposal import Proposal
-from tlpdesk.text.characters import fold
-from tlpdesk.text.matching import Matcher, longest_first
+from tlpdesk.suggest.study import Study, batches
+from tlpdesk.suggest.trust import Trust
 
+__all__ = ["Learner", "digest"]
 
-def digest(example: Example) -> int:
-    """Equal for examples that teach the same. It fits a signed 64-bit integer."""
-    found = example.annotation
-    taught = example.text, sorted({s.key for s in found.spans}), [s.key for s in found.rejected]
-    return int.from_bytes(blake2b(msgspec.msgpack.encode(taught), digest_size=7).digest())
+# In characters: what is read at once, and the text per span that is assumed before any is known.
+_READ_AT_ONCE, _ASSUMED_SPACING = 10_000, 8
+# The confidence of evidence that states none.
+_UNSTATED = 0.9
 
 
 class Learner:
+    """Passages are known by the caller's keys. `evidence` is what a trained model finds."""
+
     def __init__(self, encoder: Encoder | None = None) -> None:
-        self._examples: dict[int, Example] = {}
-        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
-        self._terms: Matcher[str] = Matcher({})
-        self._matcher: Matcher[Counter[str]] | None = None
+        self._encoder = encoder
+        self._reader = Reader(Lexicon())
+        self._trust = Trust()
+        self._passages: dict[int, list[Page]] = {}
+        self._begin(Labels(), Model())
+
+    def _begin(self, labels: Labels, model: Model) -> None:
+        self._labels, self._memory, self._model = labels, Memory(labels), model
+        self._study = Study(labels, self._memory, model)
+        self._study.use(self._reader)
 
     def set_lexicon(self, lexicon: Lexicon) -> None:
-        self._terms = Matcher(
-            {name: t.label for t in lexicon.terms if t.label for name in (t.text, *t.aliases)}
-        )
+        self._reader = Reader(lexicon)
+        self._study.use(self._reader)
 
     def learn(self, key: int, example: Example, evidence: Sequence[Span] = ()) -> None:
-        self.forget(key)
-        self._examples[key] = example
-        self._count(example, 1)
+        """Replaces what was learnt under `key`. The very next suggestions show the effect."""
+        if evidence and key not in self._passages:
+            right = {span.key for span in example.annotation.spans}
+            for at, own, witnessed in self._opinions(example.text, evidence):
+                self._trust.judge(
+                    own, witnessed, {(a - at, b - at, label) for a, b, label in right}
+                )
+        self.load_many([(key, example)])
+        self._study.follow_up(self._passages[key])
 
     def forget(self, key: int) -> None:
-        if key in self._examples:
-            self._count(self._examples.pop(key), -1)
+        if key in self._passages:
+            self._study.remove(self._passages.pop(key))
+            if not self._passages:
+                self._begin(Labels(), Model())
 
     def load_many(self, items: Iterable[tuple[int, Example]]) -> None:
-        for key, example in items:
-            self.learn(key, example)
+        """Their strings count at once. The weights learn from them through `practise`."""
+        examples = dict(items)
+        for key in examples:
+            self.forget(key)
+        new = {key: paginate(example, self._labels) for key, example in examples.items()}
+        self._passages.update(new)
+        self._study.add([page for pages in new.values() for page in pages])
 
     def practise(self) -> bool:
-        return False
+        """A few milliseconds of the training that is due. False if none was."""
+        return self._study.practise()
 
     def suggest(self, text: str, evidence: Sequence[Span] = ()) -> Proposal:
-        self._matcher = self._matcher or Matcher({s: +c for s, c in self._counts.items() if +c})
-        found = [(s.start, s.end, s.label) for s in evidence] + self._terms.find_all(text)
-        found += [(a, b, c.most_common(1)[0][0]) for a, b, c in self._matcher.find_all(text)]
-        spans = tuple(Span(*match, confidence=0.5) for match in longest_first(found))
-        return Proposal(spans, tuple(_("labelled {label}").format(label=s.label) for s in spans))
+        spans, reasons = [], []
+        for at, own, witnessed in self._opinions(text, evidence):
+            candidates = self._trust.mix(own, witnessed) if evidence else own
+            for start, end, label in choose(candidates, nests=self._memory.nested > 0)[0]:
+                one = candidates[start, end, label]
+                spans.append(Span(at + start, at + end, label, round(one.chance, 3)))
+                reasons.append(one.reason(label))
+        return Proposal(tuple(spans), tuple(reasons))
 
     def doubt(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        known = [sum(s.end - s.start for s in self.suggest(text).spans) for text in texts]
-        return np.array([(len(t) - k) / 8 for t, k in zip(texts, known, strict=True)], np.float32)
+        """The corrections that each text's suggestions are expected to need."""
+        if not any(self._labels.spans):
+            return np.array([len(text) / _ASSUMED_SPACING for text in texts], np.float32)
+        owners = {Page(piece): at for at, text in enumerate(texts) for piece in cut(text)}
+        doubts = np.zeros(len(texts), np.float32)
+        for page, candidates in self._candidates(list(owners)):
+            doubts[owners[page]] += choose(candidates, nests=self._memory.nested > 0)[1]
+        return doubts
+
+    def _candidates(self, pages: Sequence[Page]) -> Iterator[tuple[Page, Candidates]]:
+        for batch in batches(pages, _READ_AT_ONCE):
+            for lesson in self._reader.read(batch, self._labels):
+                if self._labels.roots:
+                    chances = self._model.predict(lesson, self._memory)
+                    yield lesson.page, name(lesson, chances, self._memory, self._labels)
+
+    def _opinions(
+        self, text: str, evidence: Sequence[Span]
+    ) -> Iterator[tuple[int, Candidates, dict[SpanKey, float]]]:
+        """For each page: where it starts, the learner's candidates, and the evidence."""
+        pages = paginate(Example(text, Annotation(spans=tuple(evidence))), self._labels)
+        sureness = {span.key: span.confidence or _UNSTATED for span in evidence}
+        found, names, at = dict(self._candidates(pages)), self._labels.names, 0
+        for page in pages:
+            keys = [(start, end, names[label]) for start, end, label in page.spans]
+            witnessed = {(a, b, label): sureness[at + a, at + b, label] for a, b, label in keys}
+            yield at, found.get(page, {}), witnessed
+            at += len(page.text)
 
     def rename(self, mapping: Mapping[str, str | None]) -> None:
-        def change(_index: int, span: Span) -> Span | None:
-            label = mapping.get(span.label, span.label)
-            return None if label is None else replace(span, label=label)
-
-        for key, example in list(self._examples.items()):
-            self.learn(key, Example(example.text, example.annotation.map_spans(change, fuse=True)))
+        """Labels given the same name are merged, and one given None is deleted."""
+        names = [mapping.get(old, old) for old in self._labels.names]
+        if names == self._labels.names:
+            return
+        old = self._passages.copy()
+        self._begin(self._labels.renamed(mapping), self._model)
+        for key, pages in old.items():
+            self._passages[key] = paginate(example_of(pages, names), self._labels)
+        self._model.weights.uses[:] = 0
+        self._study.add([page for pages in self._passages.values() for page in pages])
 
     def keys(self) -> KeysView[int]:
-        return self._examples.keys()
+        return self._passages.keys()
 
     def digest(self, key: int) -> int | None:
         """What the function `digest` gives for the example learnt under `key`, if there is one."""
-        return digest(self._examples[key]) if key in self._examples else None
+        pages = self._passages.get(key)
+        return None if pages is None else digest(example_of(pages, self._labels.names))
 
     def dump(self) -> bytes:
-        return msgspec.msgpack.encode(self._examples)
+        arrays = storing.pack({"memory": self._memory.dump(), "model": self._model.dump()})
+        base, study = self._encoder.base if self._encoder else None, self._study
+        return msgspec.msgpack.encode(
+            storing.Stored(
+                1,
+                base,
+                self._labels,
+                self._passages,
+                self._trust,
+                study.owed,
+                study.unswept,
+                arrays,
+            )
+        )
 
     @classmethod
-    def load(cls, stored: bytes, encoder: Encoder | None = None) -> Self:
-        """Raises ValueError for anything but a dump of this version."""
+    def load(cls, dump: bytes, encoder: Encoder | None = None) -> Self:
+        """Raises ValueError for anything but a dump of this version, made with this encoder."""
+        stored, arrays = storing.read(dump)
+        if stored.base != (encoder.base if encoder else None):
+            raise ValueError("the dump was made with another encoder")
         learner = cls(encoder)
-        try:
-            learner.load_many(msgspec.msgpack.decode(stored, type=dict[int, Example]).items())
-        except msgspec.DecodeError as error:
-            raise ValueError(str(error)) from error
+        learner._begin(stored.labels, learner._model)
+        learner._passages, learner._trust = stored.passages, stored.trust
+        learner._memory.restore(arrays["memory"])
+        learner._model.restore(arrays["model"])
+        learner._study.shelve([page for pages in stored.passages.values() for page in pages])
+        learner._study.owed, learner._study.unswept = stored.owed, stored.unswept
         return learner
-
-    def _count(self, example: Example, change: int) -> None:
-        self._matcher = None
-        for span in example.annotation.spans:
-            self._counts[fold(example.text[span.start : span.end])][span.label] += change
