@@ -1,7 +1,8 @@
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QPointF
 
 from tlpdesk import Project, Span, State, userdata
+from tlpdesk.gui.passage.arcs import link_sentence, name_box
 from tlpdesk.location import Location
 from tlpdesk.project.samples import sample_project
 
@@ -126,3 +127,70 @@ def test_on_a_server_progress_is_live_and_an_outage_loses_nothing(ui, server, wr
     ui.until(lambda: team.people.grid.rows[1][-1] == "50%")
     assert "s3cret" not in userdata.preferences_file().read_text()
     assert list(ui.window.preferences.places) == [Location.of(url).address]
+
+
+def version(who, spans, relations):
+    text = "replace oil pump, no leak"
+    return {
+        "id": 1,
+        "text": text,
+        "annotator": who,
+        "spans": [
+            {"start": (at := text.index(s)), "end": at + len(s), "label": label, "negated": negated}
+            for s, label, negated in spans
+        ],
+        "relations": [
+            {"head": head, "tail": tail, "label": label, "negated": negated}
+            for head, tail, label, negated in relations
+        ],
+    }
+
+
+def test_relations_and_negation_are_shown_and_taken_one_by_one(showing):
+    action, pump = ("replace", "Action", False), ("oil pump", "Item", False)
+    ui = showing(
+        version("ann", [action, pump, ("leak", "Problem", True)], [(1, 2, "has problem", True)]),
+        version(
+            "bo",
+            [action, ("pump", "Item", False), ("leak", "Problem", False)],
+            [(0, 1, "acts on", False), (1, 2, "has problem", False)],
+        ),
+        version("cy", [action, pump, ("leak", "Problem", True)], [(0, 2, "acts on", False)]),
+    )
+    review = ui.screen("review")
+    bench, editor, hand = review.bench, review.bench.editor, review.bench.hand
+
+    def ruled():
+        return {link_sentence(hand.passage.text, link) for link in hand.linker.links}
+
+    def click(label, band):
+        (row,) = editor.rows()
+        lanes = range(row.bands[band], row.bands[band + 1])
+        (arc,) = (arc for arc in row.arcs if arc.link.label == label and arc.level in lanes)
+        origin = QPointF(editor.boxes(0, 1)[0].left(), row.lanes_top)
+        ui.click(editor.viewport(), name_box(arc, origin).center().toPoint())
+
+    assert review.entries[0].reasons == ("boundary", "negation", "relation")
+    assert list(map(len, editor.scene.version_links)) == [1, 2, 1]
+    assert "A: “leak” NOT Problem      B: “leak” Problem" in bench.differences.text()
+
+    ui.press("Tab Space Tab Tab")
+    assert hand.span == Span(21, 25, "Problem")
+    ui.press("Tab Space")
+    assert ruled() == {"oil pump  —NOT has problem→  leak"}
+    # Bo's relations land on the boundary that was taken from the others.
+    click("acts on", 1)
+    click("has problem", 1)
+    assert ruled() == {"replace  —acts on→  oil pump", "oil pump  —has problem→  leak"}
+    click("acts on", 1)
+    ui.press("Esc Tab Tab Tab Tab Tab Space Tab Space")
+    assert ruled() == {"replace  —acts on→  leak", "oil pump  —NOT has problem→  leak"}
+    ui.press("Return")
+    ui.settle()
+    gold = ui.desk.project.passages[1].annotation
+    assert (gold.state, len(gold.relations)) == (State.DONE, 2)
+    assert gold.spans[1:] == (Span(8, 16, "Item"), Span(21, 25, "Problem", negated=True))
+
+    ui.open(ui.desk.project.location, "bo")
+    scene = ui.screen("review").bench.view.scene
+    assert (scene.relations, list(map(len, scene.version_links))) == (gold.relations, [2])

@@ -2,9 +2,10 @@ import pytest
 
 from tlpdesk import Annotation, Project, Relation, Span, State
 from tlpdesk.errors import ConflictError
-from tlpdesk.review.disputes import differences
+from tlpdesk.review.disputes import Precedent, differences
 
 OIL, LEAK = Span(0, 3, "Service"), Span(4, 8, "Problem")
+NO_LEAK = Span(4, 8, "Problem", negated=True)
 
 
 def done(*spans, **rest):
@@ -41,6 +42,8 @@ def queue(project):
         (done(Span(0, 3, "Item"), LEAK), ["label"]),
         (done(Span(0, 8, "Problem")), ["boundary"]),
         (done(OIL), ["missing"]),
+        (done(OIL, NO_LEAK), ["negation"]),
+        (done(OIL, NO_LEAK, relations=(Relation(0, 1, "r", negated=True),)), ["negation"]),
         (done(OIL, LEAK, relations=(Relation(0, 1, "r"),)), ["relation"]),
         (done(OIL, LEAK, words=((0, 8),)), ["words"]),
     ],
@@ -49,6 +52,15 @@ def test_kinds_of_dispute(other, kinds):
     assert [
         found.kind for found in differences([done(OIL, LEAK, words=((0, 3), (4, 8))), other])
     ] == kinds
+
+
+def test_a_precedent_settles_neither_negation_nor_the_relations_of_a_span():
+    negation = [done(OIL, LEAK), done(OIL, NO_LEAK)]
+    assert Precedent("oil leak", negation, negation[1]).apply("oil leak", negation, done()) is None
+    missing = [done(OIL, LEAK), done(OIL)]
+    linked = [*missing, done(OIL, LEAK, relations=(Relation(0, 1, "r"),))]
+    followed = Precedent("oil leak", missing, missing[0]).apply("oil leak", linked, done(OIL))
+    assert (followed.spans, followed.state) == ((OIL, LEAK), State.DRAFT)
 
 
 def test_one_ruling_settles_its_twins_and_joins_the_guideline_in_one_step(team):

@@ -143,7 +143,8 @@ class Review:
     def identical(self, dossier: Dossier) -> int:
         """How many other open disputes share a difference with this one."""
         versions = list(dossier.versions.values())
-        own = {d.signature(dossier.passage.text) for d in disputes.differences(versions) if d.end}
+        text = dossier.passage.text
+        own = {d.signature(text) for d in disputes.differences(versions) if d.can_recur}
         with self._read() as db:
             others = self._open_disputes(db, dossier.passage.id) if own else []
         return sum(
@@ -295,7 +296,7 @@ def _keep_as_example(
         if difference.kind is disputes.Kind.WORDS or not difference.end:
             continue
         there = [s for s in ruling.spans if s.start < difference.end and difference.start < s.end]
-        verdict = ", ".join(f"“{text[s.start : s.end]}” {s.label}" for s in there)
+        verdict = ", ".join(disputes.labelled(text, span) for span in there)
         verdict = verdict or _("“{text}” has no label").format(
             text=text[difference.start : difference.end]
         )

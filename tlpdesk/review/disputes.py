@@ -7,15 +7,20 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tlpdesk.corpus.annotation import EMPTY, Annotation, Range, Relation, Span, State, covered
+from tlpdesk.corpus.annotation import EMPTY, Annotation, Range, Span, SpanKey, State, covered
+from tlpdesk.corpus.linking import Link, change_links, links_of
+from tlpdesk.i18n import _
 from tlpdesk.text.characters import fold
 from tlpdesk.text.words import impose
+
+_QUOTED = 40
 
 
 class Kind(StrEnum):
     LABEL = "label"
     BOUNDARY = "boundary"
     MISSING = "missing"
+    NEGATION = "negation"
     RELATION = "relation"
     WORDS = "words"
 
@@ -27,6 +32,11 @@ class Difference(Struct, frozen=True):
     start: int
     end: int
     options: tuple[tuple[Span, ...], ...]
+
+    @property
+    def can_recur(self) -> bool:
+        """Whether the string alone poses the choice. Negation lies in the words around it."""
+        return self.start < self.end and self.kind is not Kind.NEGATION
 
     def signature(self, text: str) -> object:
         """Equal for the same choices about the same string, whoever made which."""
@@ -43,11 +53,40 @@ def claim(span: Span) -> tuple[object, ...]:
     return span.key, span.negated
 
 
-def links(annotation: Annotation) -> dict[tuple[object, ...], Relation]:
-    spans = annotation.spans
-    return {
-        (spans[r.head].key, spans[r.tail].key, r.label, r.negated): r for r in annotation.relations
-    }
+def links(annotation: Annotation) -> list[Link]:
+    """Its relations, in a form that is equal where two people agree."""
+    found = links_of(annotation.spans, annotation.relations)
+    return [replace(link, confidence=None) for link in found]
+
+
+def unshared_links(versions: Sequence[Annotation]) -> list[list[Link]]:
+    """Each version's relations that not all have."""
+    each = list(map(links, versions))
+    shared = set.intersection(*map(set, each)) if each else set()
+    return [[link for link in own if link not in shared] for own in each]
+
+
+def disputed_links(versions: Sequence[Annotation]) -> list[list[Link]]:
+    """Each version's relations that another lacks although it has both of their spans. Any other
+    that they do not share is part of the dispute about its span."""
+    held = [({span.key: span.negated for span in v.spans}, set(links(v))) for v in versions]
+    return [
+        [
+            link
+            for link in links(version)
+            if any(
+                link not in theirs and all(spans.get(end) == own[end] for end in link.ends)
+                for spans, theirs in held
+            )
+        ]
+        for version, (own, _links) in zip(versions, held, strict=True)
+    ]
+
+
+def labelled(text: str, span: Span) -> str:
+    """A span in words, as one side of a dispute."""
+    label = _("NOT {label}").format(label=span.label) if span.negated else span.label
+    return f"“{text[span.start : span.end][:_QUOTED]}” {label}"
 
 
 def agreed(versions: Sequence[Annotation]) -> Annotation:
@@ -59,7 +98,7 @@ def agreed(versions: Sequence[Annotation]) -> Annotation:
     common = Annotation(
         State.DRAFT,
         first.spans,
-        tuple(relation for link, relation in links(first).items() if link in shared),
+        change_links(first, removed=unshared_links(versions)[0]).relations,
         cuts.pop() if len(cuts) == 1 else None,
         tuple(category for category in first.categories if category in shared),
     )
@@ -74,6 +113,15 @@ def _within(own: Sequence[Sequence[Span]]) -> Iterable[tuple[Range, tuple[tuple[
         )
 
 
+def _kind(options: Sequence[Sequence[Span]]) -> Kind:
+    if not all(options):
+        return Kind.MISSING
+    if len({frozenset(span.key for span in option) for option in options}) == 1:
+        return Kind.NEGATION
+    shapes = {frozenset((span.start, span.end) for span in option) for option in options}
+    return Kind.LABEL if len(shapes) == 1 else Kind.BOUNDARY
+
+
 def differences(versions: Sequence[Annotation]) -> list[Difference]:
     """Each has one option for each version, in their order. Differing categories count as
     labels."""
@@ -84,20 +132,9 @@ def differences(versions: Sequence[Annotation]) -> list[Difference]:
     for place, options in _within(
         [[s for s in v.spans if claim(s) not in shared] for v in versions]
     ):
-        shapes = {frozenset((s.start, s.end) for s in option) for option in options}
-        kind = (
-            Kind.MISSING if not all(options) else Kind.LABEL if len(shapes) == 1 else Kind.BOUNDARY
-        )
-        found.append(Difference(kind, *place, options))
+        found.append(Difference(_kind(options), *place, options))
     nothing = ((),) * len(versions)
-    # A relation on a disputed span is part of that dispute.
-    between_agreed = (
-        link
-        for version in versions
-        for link, r in links(version).items()
-        if {claim(version.spans[r.head]), claim(version.spans[r.tail])} <= shared
-    )
-    if not shared.issuperset(between_agreed):
+    if any(disputed_links(versions)):
         found.append(Difference(Kind.RELATION, 0, 0, nothing))
     if len({frozenset(version.categories) for version in versions}) > 1:
         found.append(Difference(Kind.LABEL, 0, 0, nothing))
@@ -110,15 +147,22 @@ def differences(versions: Sequence[Annotation]) -> list[Difference]:
 
 def with_span(ruling: Annotation, span: Span, version: Annotation) -> Annotation:
     """The ruling with one span of a version, and that version's relations that it completes."""
-    spans = (*ruling.spans, replace(span, note=""))
-    places = {own.key: index for index, own in enumerate(spans)}
-    gained = [
-        replace(r, head=places[head], tail=places[tail])
-        for r in version.relations
-        for head, tail in [(version.spans[r.head].key, version.spans[r.tail].key)]
-        if span.key in (head, tail) and head in places and tail in places
-    ]
-    return replace(ruling, spans=spans, relations=(*ruling.relations, *gained))
+    grown = replace(ruling, spans=(*ruling.spans, replace(span, note="")))
+    own = (landed(link, grown, version) for link in links(version) if span.key in link.ends)
+    return change_links(grown, added=own)
+
+
+def landed(link: Link, ruling: Annotation, version: Annotation) -> Link:
+    """A version's relation, on the spans that the ruling has in place of its own ends: those with
+    the same label and another boundary."""
+    ruled, theirs = ({span.key for span in own.spans} for own in (ruling, version))
+
+    def stand_in(end: SpanKey) -> SpanKey:
+        rivals = [k for k in ruled - theirs if k[2] == end[2] and k[0] < end[1] and end[0] < k[1]]
+        return rivals[0] if end not in ruled and len(rivals) == 1 else end
+
+    head, tail = stand_in(link.head), stand_in(link.tail)
+    return link if head == tail else replace(link, head=head, tail=tail)
 
 
 class Precedent:
@@ -138,7 +182,7 @@ class Precedent:
             there = [span for span in pool if span.start < end and start < span.end]
             # A ruling that reaches outside the disputed string says nothing about other passages.
             contained = all(start <= span.start and span.end <= end for span in there)
-            if start < end and contained and (there or difference.kind is not Kind.WORDS):
+            if difference.can_recur and contained and (there or difference.kind is not Kind.WORDS):
                 moved = [
                     Span(s.start - start, s.end - start, s.label, negated=s.negated) for s in there
                 ]

@@ -57,6 +57,8 @@ class Feedback(Card):
                 flagged,
                 _("Ruling"),
                 bands,
+                gold.relations,
+                version_links=disputes.unshared_links([own, gold])[: len(bands)],
             )
         )
         lines = wording.difference_lines(passage.text, [_("Ruling"), _("Yours")], [gold, own])
@@ -112,6 +114,9 @@ class Bench(Card):
                 gap=M,
             )
         )
+        # Shown all at once, they would widen the window for good.
+        for optional in (*self.takes, self.answer, self.everywhere):
+            optional.hide()
         self.setFocusProxy(editor)
         self.reason.returnPressed.connect(editor.setFocus)
         editor.taken.connect(self._take)
@@ -134,7 +139,7 @@ class Bench(Card):
         self.answer.setVisible(asked and not self._only_answers)
         self.confirm.setText(_("Answer  ↵") if self._only_answers else _("Rule as shown  ↵"))
         if not self.named:  # In the order of their names, the letters would give them away.
-            groups.sort(key=lambda group: zlib.crc32(repr((passage.id, group[1].spans)).encode()))
+            groups.sort(key=lambda group: zlib.crc32(repr((passage.id, group[1])).encode()))
         keys = [*VERSION_KEYS, *["·"] * len(groups)]
         counted = [f"× {len(names)}" if len(names) > 1 else "" for names, _version in groups]
         people = (
@@ -159,8 +164,11 @@ class Bench(Card):
         self._nothing.setVisible(len(groups) > 1)
         lines = wording.difference_lines(passage.text, keys[: len(groups)], versions)
         self.describe(passage, wording.story(dossier, named=self.named), lines)
-        if arrived and self.hand.disputed:
-            self.editor.select(None, show=min(span.start for span in self.hand.disputed))
+        places = [span.key for span in self.hand.disputed]
+        places += (end for own in self.hand.version_links for link in own for end in link.ends)
+        if arrived and places:
+            for place in (max(places), min(places)):  # All of them, if there is room.
+                self.editor.select(None, show=place[0])
         desk.read(self, partial(desk.project.review.identical, dossier), self._offer_identical)
 
     def clear(self) -> None:

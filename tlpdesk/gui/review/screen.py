@@ -36,7 +36,7 @@ from tlpdesk.project.dossier import Entry
 _LISTED = "listed"
 _DISPUTES, _AUDIT = range(2)
 _SWITCH_KEY = "Ctrl+Tab"
-_HINT = _("A, B take a version     Tab, Space take a span     X none     N reason     Enter rule")
+_HINT = _("A, B take a version     Tab, Space take one     X none     N reason     Enter rule")
 
 
 class ReviewScreen(QWidget):
@@ -142,7 +142,7 @@ class ReviewScreen(QWidget):
     def hint(self) -> str:
         if self._auditing:
             return HINT if self.audit.listed else ""
-        return _HINT if self._desk.standing.decides else ""
+        return _HINT if self._desk.standing.decides and self._queue else ""
 
     def _turn(self) -> None:
         decides = self._desk.standing.decides

@@ -3,17 +3,19 @@
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
-from tlpdesk.corpus.annotation import EMPTY, Annotation, Relation, State
+from tlpdesk.corpus.annotation import EMPTY, Annotation, State
 from tlpdesk.corpus.resolution import Attention
+from tlpdesk.gui.passage.arcs import link_sentence
 from tlpdesk.i18n import _
 from tlpdesk.project.dossier import Decision, Dossier
 from tlpdesk.review import disputes
-from tlpdesk.review.disputes import Kind
+from tlpdesk.review.disputes import Difference, Kind
 
 REASONS: dict[str, str] = {
     Kind.LABEL: _("Label"),
     Kind.BOUNDARY: _("Boundary"),
     Kind.MISSING: _("Missing span"),
+    Kind.NEGATION: _("Negation"),
     Kind.RELATION: _("Relation"),
     Kind.WORDS: _("Words"),
     Attention.DISPUTED: _("Unsettled"),
@@ -37,39 +39,31 @@ def grouped(versions: Mapping[str, Annotation]) -> list[tuple[list[str], Annotat
 
 
 def difference_lines(text: str, names: Sequence[str], versions: Sequence[Annotation]) -> list[str]:
-    lines = []
-    for found in disputes.differences(versions)[:_MOST_LINES]:
-        if found.kind is Kind.RELATION:
-            shared = frozenset.intersection(*(version.claims() for version in versions))
-            options = [
-                ", ".join(
-                    _link(text, v, r) for link, r in disputes.links(v).items() if link not in shared
-                )
-                for v in versions
-            ]
-        elif found.kind is Kind.WORDS:
-            options = [
-                " | ".join(text[s.start : s.end] for s in option) for option in found.options
-            ]
-        elif found.end:
-            options = [
-                ", ".join(
-                    f"“{text[s.start : s.end][:40]}” {'¬' * s.negated}{s.label}" for s in option
-                )
-                for option in found.options
-            ]
-        else:
-            options = [", ".join(version.categories) for version in versions]
-        said = "      ".join(
-            f"{name}: {option or '–'}" for name, option in zip(names, options, strict=True)
+    lines = [
+        "      ".join(
+            [REASONS[found.kind], *(f"{n}: {o or '–'}" for n, o in zip(names, said, strict=True))]
         )
-        lines.append(f"{REASONS[found.kind]}      {said}")
-    return lines
+        for found in disputes.differences(versions)
+        for said in _sides(text, found, versions)
+    ]
+    more = _("Further differences: {n:,}").format(n=len(lines) - _MOST_LINES)
+    return lines[:_MOST_LINES] + [more] * (len(lines) > _MOST_LINES)
 
 
-def _link(text: str, version: Annotation, relation: Relation) -> str:
-    head, tail = (version.spans[at] for at in (relation.head, relation.tail))
-    return f"{text[head.start : head.end]} –{relation.label}→ {text[tail.start : tail.end]}"
+def _sides(text: str, found: Difference, versions: Sequence[Annotation]) -> list[list[str]]:
+    """What each version says, for each line. Relations take a line for each pair of spans."""
+    if found.kind is Kind.RELATION:
+        pairs = {link.ends for own in disputes.disputed_links(versions) for link in own}
+        each = disputes.unshared_links(versions)
+        return [
+            [", ".join(link_sentence(text, k) for k in own if k.ends == pair) for own in each]
+            for pair in sorted(pairs, key=sorted)
+        ]
+    if found.kind is Kind.WORDS:
+        return [[" | ".join(text[s.start : s.end] for s in own) for own in found.options]]
+    if found.end:
+        return [[", ".join(disputes.labelled(text, s) for s in own) for own in found.options]]
+    return [[", ".join(version.categories) for version in versions]]
 
 
 def decision_line(decision: Decision) -> str:
