@@ -27,7 +27,6 @@ class Queue:
         source = project.suggestions
         for lesson in source.lessons(source.finished()[-_RECALLED:]).values():
             chooser.seen(lesson.text)
-        self._sample()
 
     def hear(self, id_: int, lesson: Example | None) -> None:
         self._chooser.discard(id_)
@@ -38,6 +37,9 @@ class Queue:
             self._offer([id_])
 
     def best(self, count: int) -> list[int]:
+        """It takes one step of the work itself, since a busy learner leaves no idle time."""
+        self._sample()
+        self._chooser.refresh()
         return self._chooser.best(count)
 
     def work(self) -> bool:
