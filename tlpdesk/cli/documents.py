@@ -7,19 +7,17 @@ from typer import Argument, Option
 
 from tlpdesk.cli import options
 from tlpdesk.cli.console import progress_bar, say
+from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.i18n import _
 
 
 def import_files(
     project: options.ProjectPath,
     files: Annotated[list[Path], Argument(metavar="FILE...")],
-    format: options.Format = None,
+    reading: ReadOptions,
     annotator: Annotated[
         str | None, Option("--as", metavar="NAME", help=_("Whose annotations these are."))
     ] = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
     scheme: Annotated[
         Literal["welding", "maintenance"] | None, Option(help=_("Add a starter scheme."))
     ] = None,
@@ -28,13 +26,11 @@ def import_files(
     ] = False,
 ) -> None:
     from tlpdesk.errors import UserError
-    from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.project.importing import load_files
     from tlpdesk.project.project import Project
 
-    how = ReadOptions(format, encoding, text_column, id_column)
     with progress_bar(_("Importing")) as progress:
-        loaded = load_files([(file, how) for file in files], progress)
+        loaded = load_files([(file, reading) for file in files], progress)
         opened, is_new = Project.open_or_create(project)
         try:
             with opened:
@@ -51,23 +47,20 @@ def import_files(
 def export(
     source: options.SourcePath,
     out: Annotated[Path, Argument(metavar="OUT")],
+    reading: ReadOptions,
     format: Annotated[
-        str | None, Option(help=_("jsonl, bio, bioes or bmes. Normally OUT's suffix decides."))
+        str | None,
+        Option(help=_("Such as jsonl, bio, brat or xlsx. Normally OUT's suffix decides.")),
     ] = None,
     layer: Annotated[
         str | None, Option(metavar="NAME|all", help=_("gold, an annotator, a model, or all."))
     ] = None,
     by: Annotated[Literal["word", "character"], Option(help=_("What each tag is for."))] = "word",
-    input_format: options.InputFormat = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
 ) -> None:
     from tlpdesk.formats.atomic import refuse_overwriting
-    from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.project.source import Source
 
-    found = Source(source, ReadOptions(input_format, encoding, text_column, id_column))
+    found = Source(source, reading)
     refuse_overwriting(out, found.location.files)
     with progress_bar(_("Exporting")), found.project() as project:
         written = project.export(out, format=format, layer=layer, by=by)

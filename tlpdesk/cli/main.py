@@ -14,6 +14,7 @@ from typer import Argument, Option, Typer
 
 from tlpdesk.cli import audit, documents, explore, graph, models, replay, search, stats, team, terms
 from tlpdesk.cli.console import say
+from tlpdesk.cli.reading import with_reading
 from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
 from tlpdesk.location import without_password
@@ -148,7 +149,7 @@ def _application() -> Typer:
     app.callback(help=_("Turn technical text into labelled corpora and models, offline."))(_root)
     for name, function, summary, example in COMMANDS:
         epilog = "\b\n" + _("Example: {line}").format(line=f"tlpdesk {name} {example}")
-        app.command(name, help=summary, epilog=epilog)(function)
+        app.command(name, help=summary, epilog=epilog)(with_reading(function))
     return app
 
 

@@ -13,13 +13,13 @@ is_row_hash = re.compile(r"row-[0-9a-f]{14}(-\d+)?").fullmatch
 
 
 def whereabouts(source: str, document: str, page: int, row: int, heading: str) -> str:
-    """Where a reader finds a passage in the original, as in "orders.csv › row 12 › WO-17"."""
+    """Where a reader finds a passage in the original, as in "orders.csv › WO-17 › row 12"."""
     steps = (
         "" if document.endswith(source) else source,
-        _("row {n}").format(n=row) if row else "",
         "" if is_row_hash(document) else document,
         _("page {n}").format(n=page) if page else "",
         heading,
+        _("row {n}").format(n=row) if row else "",
     )
     return "  ›  ".join(filter(None, steps))
 

@@ -27,7 +27,8 @@ class Part(Struct, frozen=True, gc=False):
 
 
 class Record(Struct, frozen=True, gc=False):
-    """With neither `annotator` nor `model` the annotations are gold. `line` is for messages."""
+    """With neither `annotator` nor `model` the annotations are gold. `line` is for messages, and
+    `source` names its file within a folder."""
 
     id: str | int
     text: str
@@ -36,6 +37,7 @@ class Record(Struct, frozen=True, gc=False):
     annotator: str | None = None
     model: str | None = None
     line: int = 0
+    source: str = ""
 
     def text_of(self, part: Part) -> str:
         return self.text[part.start : part.end]

@@ -86,6 +86,15 @@ class InputFile:
     def locked(self) -> UserError:
         return self.error(_("The file has a password. Save a copy without one, and import that."))
 
+    def scanned(self) -> UserError:
+        return self.error(
+            _(
+                "This is a scan or a picture, with no text that can be read. Run it through a "
+                "text recognition (OCR) program, save it as a searchable PDF or as .docx, and "
+                "import that."
+            )
+        )
+
     def notice(self, message: str) -> None:
         self.notices.append(f"{self.name}: {message}")
 

@@ -13,7 +13,7 @@ def read_text(file: InputFile, *, markdown: bool = False) -> Iterator[Record]:
     with file.open() as stream:
         text = stream.read()
     if parts := split_sentences(text, markdown=markdown):
-        yield Record(file.path.name, text, tuple(parts))
+        yield Record(file.name, text, tuple(parts))
 
 
 def read_markdown(file: InputFile) -> Iterator[Record]:
@@ -24,12 +24,14 @@ def read_lines(file: InputFile) -> Iterator[Record]:
     with file.open() as stream:
         for number, line in enumerate(stream, 1):
             if text := line.strip():
-                yield Record(file.row_id(text), text, (Part(0, len(text)),), line=number)
+                yield Record(
+                    file.row_id(text), text, (Part(0, len(text), row=number),), line=number
+                )
 
 
 def read_segmented(file: InputFile) -> Iterator[Record]:
     """Each line is a document, with white space between its words."""
     for line in read_lines(file):
         text, words = join_tokens(line.text.split())
-        part = Part(0, len(text), Annotation(words=tuple(words)))
+        part = Part(0, len(text), Annotation(words=tuple(words)), row=line.line)
         yield Record(line.id, text, (part,), line=line.line)

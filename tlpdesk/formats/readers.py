@@ -1,20 +1,35 @@
 """The table of formats that `import` reads, and how a file's format is recognised."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from importlib import import_module
 
 from tlpdesk.corpus.record import Record
 from tlpdesk.formats.brat import read_brat
 from tlpdesk.formats.conll import looks_like_conll, read_conll
+from tlpdesk.formats.conversions import conversion
+from tlpdesk.formats.folder import read_folder
 from tlpdesk.formats.inputs import MAX_PASSAGE, InputFile
 from tlpdesk.formats.jsonl import read_jsonl
+from tlpdesk.formats.limits import is_too_deep, open_zip, too_deep
 from tlpdesk.formats.prose import read_lines, read_markdown, read_segmented, read_text
 from tlpdesk.formats.reader import Reader
 from tlpdesk.formats.rows import read_rows
+from tlpdesk.formats.signatures import Signature, signature
 from tlpdesk.formats.tools.readers import TOOL_READERS
+from tlpdesk.formats.workbook import WORKBOOK_SUFFIXES
 from tlpdesk.i18n import _
 
 # These say nothing of how the text inside is laid out.
 PLAIN_SUFFIXES = ("", ".txt", ".text", ".utf8")
+
+
+def _late(module: str, function: str) -> Callable[[InputFile], Iterator[Record]]:
+    """A reader whose library loads on first use."""
+    return lambda file: getattr(import_module(f"{__package__}.documents.{module}"), function)(file)
+
+
+def _read_folder(folder: InputFile) -> Iterator[Record]:
+    return read_folder(folder, read_records)
 
 
 READERS = {
@@ -24,8 +39,13 @@ READERS = {
         Reader("markdown", _("Markdown"), (".md", ".markdown"), read_markdown),
         Reader("lines", _("Text, one document a line"), (), read_lines),
         Reader("segmented", _("Text with spaces between its words"), (".seg",), read_segmented),
-        Reader("csv", _("Table (CSV)"), (".csv", ".tsv"), read_rows),
-        Reader("brat", _("brat"), (".ann",), read_brat),
+        Reader("docx", _("Word"), (".docx", ".docm"), _late("word", "read_word"), binary=True),
+        Reader("pdf", _("PDF"), (".pdf",), _late("pdf", "read_pdf"), binary=True),
+        Reader("html", _("HTML"), (".html", ".htm", ".xhtml"), _late("web", "read_html")),
+        Reader("csv", _("Table (CSV)"), (".csv", ".tsv", ".tab"), read_rows),
+        Reader("spreadsheet", _("Spreadsheet"), WORKBOOK_SUFFIXES, read_rows, binary=True),
+        Reader("folder", _("Folder of files"), (), _read_folder, binary=True),
+        Reader("brat", _("brat"), (".ann",), read_brat, binary=True),
         Reader("jsonl", _("JSONL"), (".jsonl", ".ndjson", ".json"), read_jsonl),
         Reader(
             "conll",
@@ -38,34 +58,58 @@ READERS = {
 }
 
 
+def _by_suffix(suffix: str) -> Reader | None:
+    return next((reader for reader in READERS.values() if suffix in reader.suffixes), None)
+
+
+def _by_content(file: InputFile, kind: Signature) -> str | None:
+    """Files are often misnamed: a ".doc" that is HTML or DOCX, or an ".xls" that is text."""
+    suffix = file.path.suffix.lower()
+    if file.path.is_dir():
+        return "brat" if any(file.path.rglob("*.ann")) else "folder"
+    if kind == "zip":
+        with open_zip(file) as archive:
+            names = archive.namelist()
+        if any(name.startswith("word/") for name in names):
+            return "docx"
+        if suffix == ".ods" or any(name.startswith("xl/") for name in names):
+            return "spreadsheet"
+    if suffix in WORKBOOK_SUFFIXES and kind != "pdf":
+        return "spreadsheet" if kind else "csv"
+    if kind == "markup" and suffix in ("", ".doc"):
+        return "html"
+    return "pdf" if kind == "pdf" else None
+
+
 def find_reader(file: InputFile) -> Reader:
     """The reader that the user named, as a format or a suffix, or else the one for this file."""
-    asked = file.options.format
-    suffix = f".{asked.lower()}" if asked else file.path.suffix.lower()
-    reader = next((r for r in READERS.values() if suffix in r.suffixes), None)
-    if asked:
-        reader = READERS.get(asked.lower(), reader)
-    elif known := next((r for r in TOOL_READERS if r.recognises and r.recognises(file)), None):
-        reader = known
-    elif file.path.is_dir():
-        reader = READERS["brat"]
-    elif reader in (None, READERS["text"]) and looks_like_conll(file):
-        reader = READERS["conll"]
-    elif not suffix:
-        reader = READERS["text"]
+    if asked := file.options.format:
+        if reader := READERS.get(asked.lower()) or _by_suffix(f".{asked.lower()}"):
+            reads_folders = reader.name == "brat" or reader in TOOL_READERS
+            return READERS["folder"] if file.path.is_dir() and not reads_folders else reader
+        message = _("“{name}” is not a format that can be read. Choose one of: {names}.")
+        raise file.error(message.format(name=asked, names=", ".join(READERS)))
+    if reader := next((r for r in TOOL_READERS if r.recognises and r.recognises(file)), None):
+        return reader
+    kind, suffix = signature(file), file.path.suffix.lower()
+    if name := _by_content(file, kind):
+        return READERS[name]
+    if refusal := conversion(file, kind):
+        raise refusal
+    reader = _by_suffix(suffix) if suffix else READERS["text"]
+    if reader in (None, READERS["text"]) and looks_like_conll(file):
+        return READERS["conll"]
     if reader is None:
-        raise file.error(
-            _(
-                "“{name}” is not a format that can be read. Choose one (--format) of: {names}."
-            ).format(name=asked or suffix, names=", ".join(READERS))
-        )
+        message = _("“{name}” files are not recognised. If it holds text, choose its format.")
+        raise file.error(message.format(name=suffix))
     return reader
 
 
 def read_records(file: InputFile) -> Iterator[Record]:
     """The file's documents, one at a time. A file with none is refused."""
-    record = None
-    for record in find_reader(file).read(file):
+    record, reader = None, find_reader(file)
+    may_nest = reader.read is not read_rows and reader.name != "folder"
+    for record in reader.read(file):
         if len(record.text) > MAX_PASSAGE and any(
             part.end - part.start > MAX_PASSAGE for part in record.parts
         ):
@@ -75,6 +119,8 @@ def read_records(file: InputFile) -> Iterator[Record]:
                 ),
                 record.line,
             )
+        if may_nest and record.meta and is_too_deep(record.meta):
+            raise too_deep(file, record.line)
         yield record
     if record is None:
         raise file.error(_("There is no text in this file."))

@@ -1,4 +1,4 @@
-"""Reads a CSV file as documents: one column is the text, and the others are metadata."""
+"""Reads a table as documents: some columns are the text, and the others are metadata."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,9 +6,11 @@ from itertools import islice
 
 import regex
 
+from tlpdesk.corpus.annotation import EMPTY
 from tlpdesk.corpus.record import Part, Record
 from tlpdesk.formats.inputs import InputFile
 from tlpdesk.formats.table import Table, open_table
+from tlpdesk.formats.workbook import Row
 from tlpdesk.i18n import _, ngettext
 
 _TEXT_NAMES = ("text", "文本")
@@ -21,20 +23,21 @@ class Columns:
     """`sure` is false where `text` is only the likeliest of several."""
 
     table: Table
-    text: int
+    text: list[int]
     sure: bool
     id: int | None
 
 
 def choose_columns(file: InputFile) -> Columns:
-    asked = file.options.text_column
-    table = open_table(file, [asked] if asked else _TEXT_NAMES, certain=bool(asked))
-    text = table.index(asked) if asked else table.find(_TEXT_NAMES)
-    sure = True
-    if text is None:
-        text, sure = _wordiest(table)
-        if len(table.columns) > 1:
-            file.notice(_("The text is the column “{name}”.").format(name=table.columns[text]))
+    asked = file.options.text_columns
+    table = open_table(file, asked[:1] or _TEXT_NAMES, certain=bool(asked))
+    text, sure = list(dict.fromkeys(map(table.index, asked))), True
+    if not text:
+        if (found := table.find(_TEXT_NAMES)) is None:
+            found, sure = _wordiest(table)
+            if len(table.columns) > 1:
+                file.notice(_("The text is the column “{name}”.").format(name=table.columns[found]))
+        text = [found]
     return Columns(table, text, sure, _id_column(table, text))
 
 
@@ -50,13 +53,19 @@ def _wordiest(table: Table) -> tuple[int, bool]:
     return best, all(2 * count < words[best] for at, count in enumerate(words) if at != best)
 
 
-def _id_column(table: Table, text: int) -> int | None:
+def _joined(cells: list[str], text: list[int]) -> str:
+    if len(text) == 1:
+        return cells[text[0]]
+    return "\n".join(filter(None, (cells[at].strip() for at in text)))
+
+
+def _id_column(table: Table, text: list[int]) -> int | None:
     if (asked := table.file.options.id_column) is not None:
         return table.index(asked) if asked else None
     found = table.find(["id"])
-    if found is None or found == text:
+    if found is None or found in text:
         return None
-    ids = [cells[found].strip() for _line, cells in table.rows() if cells[text].strip()]
+    ids = [cells[found].strip() for _line, cells in table.rows() if _joined(cells, text).strip()]
     ids = list(filter(None, ids))
     if len(set(ids)) == len(ids):
         return found
@@ -72,20 +81,28 @@ def _as_resaved(cell: str) -> str:
 
 def read_rows(file: InputFile) -> Iterator[Record]:
     chosen = choose_columns(file)
-    names = chosen.table.columns
     if not chosen.sure:
-        raise file.error(
-            _("Say which column holds the text (--text-column). The columns are: {names}.").format(
-                names=", ".join(names)
-            )
-        )
-    others = [(at, name) for at, name in enumerate(names) if at not in (chosen.text, chosen.id)]
+        message = _("Say which column holds the text (--text-column). The columns are: {names}.")
+        raise file.error(message.format(names=", ".join(chosen.table.columns)))
+    yield from table_records(chosen)
+
+
+def table_records(chosen: Columns) -> Iterator[Record]:
+    file, names = chosen.table.file, chosen.table.columns
+    others = [(at, name) for at, name in enumerate(names) if at not in (*chosen.text, chosen.id)]
     # A column with no name is metadata only where it has something in it.
     unnamed = [name for at, name in others if name == f"#{at + 1}"]
     ids: set[str] = set()
-    blank = 0
+    sheet = chosen.table.sheet
+    heading = sheet.name if sheet and len(chosen.table.sheet_names) > 1 else ""
+    blank = breaks = 0
+    above: Row = 0, []
     for line, cells in chosen.table.rows():
-        text = cells[chosen.text]
+        # Rows are numbered as a spreadsheet shows them, whatever line breaks their cells hold.
+        if line > above[0] + 1 and not sheet:
+            breaks += "".join(above[1]).count("\n")
+        above = line, cells
+        text = _joined(cells, chosen.text)
         if not text.strip():
             blank += 1
             continue
@@ -105,7 +122,9 @@ def read_rows(file: InputFile) -> Iterator[Record]:
             )
         else:
             ids.add(key)
-        yield Record(key, text, (Part(0, len(text)),), meta, line=line)
+        yield Record(
+            key, text, (Part(0, len(text), EMPTY, heading, 0, line - breaks),), meta, line=line
+        )
     if blank:
         file.notice(
             ngettext(

@@ -1,18 +1,17 @@
-"""Finds the table in a CSV file: its delimiter, its header and its rows. Cells stay as typed."""
+"""Finds the table in a CSV file or a spreadsheet: its header and its rows. Cells stay as typed."""
 
 import csv
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 import regex
 
 from tlpdesk.formats.inputs import MAX_FILE_BYTES, InputFile
+from tlpdesk.formats.workbook import Row, Sheet, is_workbook, open_sheet
 from tlpdesk.i18n import _
 from tlpdesk.text.characters import fold
-
-Row = tuple[int, list[str]]
 
 _DELIMITERS = ",;\t|"
 # Stands in for the delimiter of a table with one column, whose commas are part of the text.
@@ -39,6 +38,8 @@ class Table:
     header_line: int
     delimiter: str
     spaced: bool
+    sheet: Sheet | None = None
+    sheet_names: Sequence[str] = ()
 
     def find(self, names: Iterable[str]) -> int | None:
         """The index of the first of these columns that the table has."""
@@ -57,6 +58,9 @@ class Table:
 
     def rows(self) -> Iterator[Row]:
         """Each row below the header that is not blank, with the line where it starts."""
+        if self.sheet:
+            yield from (row for row in self.sheet.rows() if row[0] > self.header_line)
+            return
         width = len(self.columns)
         with self.file.open() as stream:
             reader = csv.reader(
@@ -99,19 +103,27 @@ class Table:
 def open_table(file: InputFile, expected: Collection[str], *, certain: bool = False) -> Table:
     """`expected` names columns that may be there, which tells a header from a title above it.
     Unless they are `certain` to be, such a name below the first full row is just a cell."""
-    csv.field_size_limit(MAX_FILE_BYTES - 1)
-    with file.open() as stream:
-        lines = list(islice(stream, _SAMPLE_LINES))
-    samples = {delimiter: _sample(lines, delimiter) for delimiter in _DELIMITERS}
+    keys = set(map(column_key, expected))
+
+    def is_expected(cells: list[str]) -> bool:
+        return not keys.isdisjoint(map(column_key, cells))
+
+    sheet, sheet_names = open_sheet(file, is_expected) if is_workbook(file) else (None, [])
+    if sheet:
+        samples = {_NO_DELIMITER: list(islice(sheet.rows(), _SAMPLE_LINES))}
+    else:
+        csv.field_size_limit(MAX_FILE_BYTES - 1)
+        with file.open() as stream:
+            lines = list(islice(stream, _SAMPLE_LINES))
+        samples = {delimiter: _sample(lines, delimiter) for delimiter in _DELIMITERS}
     delimiter = max(samples, key=lambda candidate: _regularity(samples[candidate]))
     if not samples[delimiter]:
         raise file.error(_("The file is empty."))
-    keys = set(map(column_key, expected))
     named = [
         (len(cells) > 1, -line, candidate == delimiter, candidate, cells)
         for candidate, rows in samples.items()
         for line, cells in rows[:_TITLE_ROWS]
-        if keys & set(map(column_key, cells))
+        if is_expected(cells)
     ]
     line, header = _first_full_row(samples[delimiter])
     *rank, candidate, cells = max(named, default=(False, 0, False, "", []))
@@ -125,7 +137,7 @@ def open_table(file: InputFile, expected: Collection[str], *, certain: bool = Fa
     spaced = len(header) > 1 and all(name.startswith(" ") for name in header[1:])
     if spaced:
         header = [name.strip().strip('"') for name in header]
-    return Table(file, _distinct(header), line, delimiter, spaced)
+    return Table(file, _distinct(header), line, delimiter, spaced, sheet, sheet_names)
 
 
 def _sample(lines: list[str], delimiter: str) -> list[Row]:

@@ -47,6 +47,7 @@ _TABLE = [
         ("open", _("Open project…"), "Ctrl+O"),
         ("connect", _("Open a project on a server…")),
         ("import", _("Import…"), "Ctrl+I"),
+        ("import_folder", _("Import a folder…")),
         ("export", _("Export…"), "Ctrl+E"),
         ("merge", _("Merge packs…")),
         ("identity", _("Work as someone else…")),

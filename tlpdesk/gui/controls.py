@@ -1,7 +1,7 @@
 """The small controls that screens are built from. Users' text stays text in all of them."""
 
 import html
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QMenu,
+    QPlainTextEdit,
     QProgressBar,
     QPushButton,
     QStyledItemDelegate,
@@ -134,6 +135,22 @@ def set_options(box: QComboBox, options: Iterable[tuple[str, Any]], current: Any
         box.addItem(title, value)
     box.setCurrentIndex(max(0, box.findData(wanted)))
     box.blockSignals(False)
+
+
+def notes_box() -> QPlainTextEdit:
+    """A few lines of plain text that scroll. It is hidden until `show_notes` gives it some."""
+    made = QPlainTextEdit(readOnly=True)
+    made.setAccessibleName(_("Notices"))
+    made.setProperty("role", "notes")
+    made.hide()
+    return made
+
+
+def show_notes(box: QPlainTextEdit, notes: Sequence[str]) -> None:
+    box.setPlainText("\n".join(notes))
+    lines = min(5, sum(1 + len(note) // 110 for note in notes))
+    box.setFixedHeight(lines * box.fontMetrics().lineSpacing() + 2 * M)
+    box.setVisible(bool(notes))
 
 
 def meter(width: int) -> QProgressBar:

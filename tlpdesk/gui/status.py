@@ -3,10 +3,10 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QProgressBar, QWidget
 
 from tlpdesk.gui.commands import key_name
-from tlpdesk.gui.controls import Line, button, literal, meter, panel, row, text
+from tlpdesk.gui.controls import Dialog, Line, button, literal, meter, panel, row, text
 from tlpdesk.gui.desk import Desk, Message
 from tlpdesk.gui.theme import XS, L, M, S
 from tlpdesk.i18n import _
@@ -14,6 +14,7 @@ from tlpdesk.progress import Update
 
 _SHOWN_MS = 5000
 _MS_PER_CHARACTER = 50
+_MOST_LINES, _MOST_CHARACTERS = 8, 900
 _WIDEST_TOAST = 720
 _ABOVE_BOTTOM = 104
 
@@ -30,14 +31,17 @@ class Toast(QFrame):
         self._text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.offer = button("", self._act, role="link")
         dismiss = button("", self.hide, icon="close", role="flat", tip=_("Dismiss"))
-        self.setLayout(row((self._text, 1), self.offer, dismiss, margins=(L, S, S, S)))
+        self.more = button(_("Show all"), self._show_all, role="link")
+        self.setLayout(row((self._text, 1), self.more, self.offer, dismiss, margins=(L, S, S, S)))
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
         self.hide()
 
     def say(self, message: Message) -> None:
-        self.message, words = message, message.text[:1500]
-        self._text.setText(words)
+        self.message = message
+        words = "\n".join(message.text[:_MOST_CHARACTERS].split("\n")[:_MOST_LINES])
+        self.more.setVisible(words != message.text)
+        self._text.setText(words if words == message.text else words + " …")
         self.offer.setText(literal(message.offer))
         self.offer.setVisible(bool(message.offer))
         self.setProperty("failed", message.failed)
@@ -65,12 +69,20 @@ class Toast(QFrame):
         assert parent is not None
         lines = self._text.text().split("\n")
         widest = max(map(self._text.fontMetrics().horizontalAdvance, lines))
-        offered = self.offer.sizeHint().width() + S if self.message.offer else 0
+        links = (self.more, self.offer)
+        offered = sum(link.sizeHint().width() + S for link in links if not link.isHidden())
         width = min(widest + offered + 80, _WIDEST_TOAST, parent.width() - 2 * L)
         height = self.heightForWidth(width)
         self.setGeometry(
             (parent.width() - width) // 2, parent.height() - height - _ABOVE_BOTTOM, width, height
         )
+
+    def _show_all(self) -> None:
+        dialog, notes = Dialog(self.window(), _("Notices")), QPlainTextEdit(readOnly=True)
+        notes.setPlainText(self.message.text)
+        dialog.lay_out((notes, 1))
+        dialog.resize(_WIDEST_TOAST, 460)
+        dialog.open()
 
     def _act(self) -> None:
         self.hide()

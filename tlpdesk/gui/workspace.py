@@ -29,16 +29,15 @@ from tlpdesk.i18n import _
 
 # Their libraries take a while to load.
 _LOADED_LATE = ("models", "terms", "search", "explore", "graph")
-_FOR_DECIDERS = ("import", "scheme", "models", "suggestions")
+_FOR_DECIDERS = ("import", "import_folder", "scheme", "models", "suggestions")
 _FOR_WRITERS = ("review", "team", "undo", "redo")
 _HINTS = {
     "review": _(
         "A, B take a version     Tab, Space take a span     X none     N reason     Enter rule"
     ),
     "annotate": _(
-        "← → select     Shift extend     1–9 label     Tab next span     R link     Del remove    "
-        " Enter "
-        "finish"
+        "← → select     Shift extend     1–9 label     Tab next span     R link     Del remove"
+        "     Enter finish"
     ),
     "documents": _("Enter open     Del remove"),
 }
@@ -63,6 +62,7 @@ class Workspace(QWidget):
             self,
             {
                 "import": self._choose_files,
+                "import_folder": self._choose_folder,
                 "export": lambda: ExportDialog(self, desk).open(),
                 "undo": partial(desk.undo, redo=False),
                 "redo": partial(desk.undo, redo=True),
@@ -138,6 +138,10 @@ class Workspace(QWidget):
     def _choose_files(self) -> None:
         folder = self.desk.project.location.folder
         files.choose_files(self, _("Import"), folder, readable_files(), self.import_files)
+
+    def _choose_folder(self) -> None:
+        start = self.desk.project.location.folder
+        files.choose_folder(self, _("Import a folder"), start, lambda own: self.import_files([own]))
 
     def _find(self) -> None:
         screen = self.show_screen("documents")

@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -58,7 +60,11 @@ def load_files(files: Sequence[tuple[Path, ReadOptions]], progress: Progress) ->
     for path, options in files:
         progress(Update(None, _("Reading {name}").format(name=path.name)))
         file = InputFile(path, options)
-        loaded.append(Loaded(file, list(read_records(file))))
+        for source, own in groupby(read_records(file), attrgetter("source")):
+            member = InputFile(path / source, options, file.notices, path) if source else file
+            loaded.append(Loaded(member, list(own)))
+            if source:
+                progress(Update(None, _("Reading {name}").format(name=source)))
     return loaded
 
 
@@ -66,14 +72,17 @@ def load_files(files: Sequence[tuple[Path, ReadOptions]], progress: Progress) ->
 def import_loaded(
     gate: Gate, loaded: Sequence[Loaded], annotator: str | None, overwrite: bool, progress: Progress
 ) -> Change:
-    title = _("Import {names}").format(names=", ".join(item.file.path.name for item in loaded))
+    # The files of one folder share their notices.
+    given = {item.file.folder or id(item): item.file for item in loaded}.values()
+    names = ", ".join((file.folder or file.path).name for file in given)
+    title = _("Import {names}").format(names=names)
     with gate.write(title, decides=True) as write:
         work = _Import(write, annotator, overwrite)
         for item in loaded:
-            progress(Update(None, _("Storing {name}").format(name=item.file.path.name)))
+            progress(Update(None, _("Storing {name}").format(name=item.file.name)))
             work.add(item)
         work.finish()
-        write.change.notices += (notice for item in loaded for notice in item.file.notices)
+        write.change.notices += (notice for file in given for notice in file.notices)
     return write.change
 
 
@@ -102,6 +111,7 @@ class _Import:
         self._foreign: set[int] = set()
         self._new_passages: set[int] = set()
         self._counts: Counter[str] = Counter()
+        self._earlier_files = documents.source_names(write.db)
 
     def add(self, item: Loaded) -> None:
         write, file = self._write, item.file
@@ -117,19 +127,18 @@ class _Import:
                 check_same_text(file, record, first.text)
                 if record.meta:
                     firsts[str(record.id)] = replace(first, meta=record.meta | first.meta)
-        earlier_files = documents.source_names(write.db)
         known = documents.find_documents(write.db, list(firsts))
         for key, stored in known.items():
             check_same_text(file, firsts[key], stored.text)
         new = [record for key, record in firsts.items() if key not in known]
         first_pks: dict[str, int] = {}
         if new:
-            pks = documents.add_documents(write.db, file.path.name, new)
+            pks = documents.add_documents(write.db, file.name, new)
             write.added_documents(document for document, _passage in pks)
             first_pks = {str(record.id): pk for record, (_doc, pk) in zip(new, pks, strict=True)}
             self._new_passages.update(range(pks[0][1], pks[-1][1] + len(new[-1].parts)))
         self._counts.update(documents=len(new), known=len(known))
-        if earlier_files:
+        if self._earlier_files:
             self._counts["removed"] += len(
                 documents.find_documents(write.db, list(first_pks), removed=True)
             )
@@ -149,7 +158,7 @@ class _Import:
                     continue
                 if is_row_hash(key):
                     self._rows[key, self._layer(record)] = annotation
-                    if key in known and earlier_files[known[key].source] != file.path.name:
+                    if key in known and self._earlier_files.get(known[key].source) != file.name:
                         self._foreign.add(place.pk)
                 entry = (place.start, annotation)
                 if self._incoming.setdefault((place.pk, self._layer(record)), entry) != entry:
@@ -159,7 +168,7 @@ class _Import:
         """With no ids, the same sentence labelled otherwise in another file is another document."""
         other = None if record.model else self._rows.get((str(record.id), self._layer(record)))
         if other and contradicts(other, record.parts[0].annotation):
-            return replace(record, id=file.row_id(record.text, file.path.name))
+            return replace(record, id=file.row_id(record.text, file.name))
         return record
 
     def _repeat(self, file: InputFile, record: Record, place: Place, new: Annotation) -> None:

@@ -5,7 +5,7 @@ from functools import cached_property
 from operator import index
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from msgspec import json
 from msgspec.structs import replace
@@ -162,13 +162,15 @@ class Project:
         *paths: File,
         format: str | None = None,
         encoding: str | None = None,
-        text_column: str | None = None,
+        text_column: str | Sequence[str] | None = None,
         id_column: str | None = None,
+        sheet: str | None = None,
+        offsets: Literal["code-points", "utf-16"] | None = None,
         annotator: str | None = None,
         replace: bool = False,
     ) -> Change:
         """All or nothing. `replace` lets the files overwrite annotations that were made here."""
-        options = ReadOptions(format, encoding, text_column, id_column)
+        options = ReadOptions(format, encoding, text_column, id_column, False, sheet, offsets)
         loaded = importing.load_files([(Path(path), options) for path in paths], silent)
         return self.import_loaded(loaded, annotator, replace)
 

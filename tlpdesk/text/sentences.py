@@ -17,7 +17,7 @@ _DECORATION = regex.compile(
     r"\s*(?:[-=*_|:\s]+|(?:```|~~~).*|<!--.*-->\s*|!\[[^]]*\]\([^)]*\)\s*)$"
 )
 _NEW_ITEM = regex.compile(
-    r"\s*(?:[#>|•·]|[-*+]\s|[(（]?(?:\d+(?:\.\d+)*|[a-z]|[一二三四五六七八九十]+)[)）、]"
+    r"\s*(?:[#>|•·●■◆▪]|——|[-*+]\s|[(（]?(?:\d+(?:\.\d+)*|[a-z]|[一二三四五六七八九十]+)[)）、]"
     r"|\d+(?:\.\d+)*\.\s|\d+(?:\.\d+)+\s+[^a-z]|\d+\s+\p{Han}|第.{1,8}[章节条])"
 )
 _CLOSERS = r"""["'”’)）\]】」』*_]*"""
@@ -51,6 +51,16 @@ _BEFORE_NUMBER = regex.compile(
 )
 # A line this many columns wide may have been wrapped by an editor.
 _WRAP_COLUMNS = range(50, 133)
+
+
+def is_finished(line: str) -> bool:
+    """Whether it ends with a stop, a colon or a semicolon."""
+    return bool(_FINISHED.search(line))
+
+
+def starts_item(line: str) -> bool:
+    """Whether it opens with a bullet or a clause number."""
+    return bool(_NEW_ITEM.match(line))
 
 
 def split_sentences(text: str, *, markdown: bool = False) -> list[Part]:

@@ -1,9 +1,12 @@
 """The import dialog: a preview of each file, with the choices that can change how it is read."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QListWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QListWidget, QMenu, QWidget
 
 from tlpdesk.corpus.record import Part, Record
 from tlpdesk.formats.inputs import ReadOptions
@@ -12,13 +15,17 @@ from tlpdesk.formats.readers import PLAIN_SUFFIXES, READERS
 from tlpdesk.gui import theme
 from tlpdesk.gui.controls import (
     Dialog,
+    button,
     choice,
     column,
     field,
     labelled,
+    literal,
+    notes_box,
     panel,
     row,
     set_options,
+    show_notes,
     text,
 )
 from tlpdesk.gui.desk import Desk
@@ -37,6 +44,13 @@ _ENCODINGS = {
     "cp1252": "Windows-1252",
 }
 _META_SHOWN = 6
+# The columns that the preview has only where some passage fills them.
+_EXTRAS: dict[str, Callable[[Record, Part], str]] = {
+    _("Annotator"): lambda record, _part: record.annotator or "",
+    _("File"): lambda record, _part: record.source,
+    _("Page"): lambda _record, part: str(part.page or ""),
+    _("Heading"): lambda _record, part: part.heading,
+}
 
 
 def readable_files() -> str:
@@ -70,34 +84,58 @@ class ReadingDialog(Dialog):
         self.format = choice(_("Format"), [(r.title, r.name) for r in READERS.values()])
         self.encoding = choice(_("Encoding"), [(title, name) for name, title in _ENCODINGS.items()])
         self.text_column, self.id_column = choice(_("Text column")), choice(_("Id column"))
-        self._columns = panel(row(labelled(self.text_column), labelled(self.id_column)))
+        self.sheet = choice(_("Sheet"))
+        self.offsets = choice(
+            _("Offsets"),
+            [
+                (_("Choose…"), None),
+                (_("Labelled by mouse (UTF-16)"), "utf-16"),
+                (_("Imported by script (code points)"), "code-points"),
+            ],
+        )
+        self.more_text = button(_("Join with…") + "  ")
+        self.more_text.setToolTip(_("Add further columns to the text"))
+        self.more_text.setMenu(QMenu(self.more_text))
+        self._columns = panel(
+            row(
+                (labelled(self.text_column), 1),
+                column(None, self.more_text, gap=0),
+                (labelled(self.id_column), 1),
+            )
+        )
+        self._encodings, self._sheets, self._offsets = (
+            panel(labelled(box)) for box in (self.encoding, self.sheet, self.offsets)
+        )
+        self.notices = notes_box()
         self._name, self.status = text(role="title"), text(role="muted", wrap=True)
         self.error = text(role="error", wrap=True)
         self.table = Table(_("Preview"))
         self.for_annotations = panel(row(gap=M))
-        choices = row((labelled(self.format), 3), (labelled(self.encoding), 2), (self._columns, 4))
-        details = column(self._name, choices, self.error, (self.table, 1), self.status, gap=M)
+        choices = row(
+            (labelled(self.format), 3),
+            *((self._encodings, 2), (self._sheets, 2), (self._offsets, 3), (self._columns, 6)),
+        )
+        found = (self.table, 1), self.status, self.notices
+        details = column(self._name, choices, self.error, *found, gap=M)
         self.confirm = self.lay_out(
             (row(self._files, (details, 1), gap=M), 1),
             confirm=confirm,
             extra=[self.for_annotations],
         )
         self._files.setVisible(len(paths) > 1)
+        for optional in (self._encodings, self._sheets, self._offsets, self._columns):
+            optional.hide()
         self.resize(980, 600)
         self._files.currentRowChanged.connect(self._show)
-        self.format.activated.connect(lambda: self._change(format=self.format.currentData()))
-        self.encoding.activated.connect(lambda: self._change(encoding=self.encoding.currentData()))
-        self.text_column.activated.connect(
-            lambda: self._change(text_column=self.text_column.currentData())
-        )
-        self.id_column.activated.connect(
-            lambda: self._change(id_column=self.id_column.currentData())
-        )
+        for name in ("format", "encoding", "sheet", "offsets", "text_column", "id_column"):
+            box = getattr(self, name)
+            box.activated.connect(
+                lambda _at, name=name, box=box: self._change(**{name: box.currentData()})
+            )
         self.finished.connect(self._forget)
         for index in range(len(paths)):
-            self._read(
-                index, ReadOptions(text_as if paths[index].suffix in PLAIN_SUFFIXES else None)
-            )
+            is_plain = paths[index].is_file() and paths[index].suffix in PLAIN_SUFFIXES
+            self._read(index, ReadOptions(text_as if is_plain else None))
 
     def files(self) -> list[tuple[Path, ReadOptions]]:
         return [(path, self._previews[index].options) for index, path in enumerate(self.paths)]
@@ -106,17 +144,31 @@ class ReadingDialog(Dialog):
         for index in range(len(self.paths)):
             self._desk.reader.forget(("preview", index))
 
-    def _change(self, **choices: str) -> None:
+    def _change(self, **choices: Any) -> None:
         index = self._files.currentRow()
         if found := self._previews.get(index):
-            # Another format or encoding gives other column names, so those are chosen afresh.
-            keeps_columns = not choices.keys() & {"format", "encoding"}
-            old = (
-                found.options
-                if keeps_columns
-                else ReadOptions(found.options.format, found.options.encoding)
-            )
-            self._read(index, replace(old, text_only=False, **choices))
+            # Another format, encoding or sheet gives other columns, so those are chosen afresh.
+            if choices.keys() & {"format", "encoding", "sheet"}:
+                choices |= {"text_column": None, "id_column": None}
+            self._read(index, replace(found.options, **choices))
+
+    def _offer_columns(self, found: Preview) -> None:
+        names, joined = [(name, name) for name in found.columns], found.options.text_columns
+        set_options(self.text_column, names, joined[0] if joined else None)
+        set_options(self.id_column, [(_("None"), ""), *names], found.options.id_column)
+        menu = self.more_text.menu()
+        menu.clear()
+        for name in found.columns:
+            if name not in joined[:1]:
+                wanted = [own for own in joined if own != name] + [name] * (name not in joined)
+                entry = menu.addAction(literal(name), partial(self._change, text_column=wanted))
+                entry.setCheckable(True)
+                entry.setChecked(name in joined)
+        more = len(joined) - 1
+        title = _("Joined with {n}").format(n=more) if more > 0 else _("Join with…")
+        self.more_text.setText(title + "  ")
+        self.more_text.setEnabled(len(names) > 1)
+        self._columns.setVisible(bool(names))
 
     def _read(self, index: int, options: ReadOptions) -> None:
         def arrived(found: Preview) -> None:
@@ -147,10 +199,12 @@ class ReadingDialog(Dialog):
         self.encoding.setCurrentIndex(
             self.encoding.findData((options.encoding or "").removesuffix("-sig"))
         )
-        names = [(name, name) for name in found.columns]
-        set_options(self.text_column, names, options.text_column)
-        set_options(self.id_column, [(_("None"), ""), *names], options.id_column)
-        self._columns.setVisible(bool(names))
+        self._encodings.setVisible(found.has_encoding)
+        set_options(self.sheet, [(name, name) for name in found.sheets], options.sheet)
+        self._sheets.setVisible(len(found.sheets) > 1)
+        self.offsets.setCurrentIndex(max(0, self.offsets.findData(options.offsets)))
+        self._offsets.setVisible(found.asks_offsets)
+        self._offer_columns(found)
         self._show_passages(found)
 
     def _show_passages(self, found: Preview) -> None:
@@ -158,19 +212,25 @@ class ReadingDialog(Dialog):
             :_META_SHOWN
         ]
         labels = [_("Spans")] if found.annotated else []
+        extras = {
+            title: value
+            for title, value in _EXTRAS.items()
+            if any(value(*pair) for pair in found.passages)
+        }
 
         def cells(record: Record, part: Part) -> list[str | Cell]:
             words = record.text_of(part)
             spans = ", ".join(
                 f"{words[s.start : s.end]} ({s.label})" for s in part.annotation.spans[:9]
             )
-            rest = [spans] * len(labels) + [str(record.meta.get(name, "")) for name in meta]
+            rest = [spans] * len(labels) + [value(record, part) for value in extras.values()]
+            rest += (str(record.meta.get(name, "")) for name in meta)
             cut = part.annotation.words and " | ".join(
                 words[a:b] for a, b in part.annotation.words[:60]
             )
             return [cut or words, *(Cell(value, colour="muted") for value in rest)]
 
-        header = [_("Passage"), *labels, *meta]
+        header = [_("Passage"), *labels, *extras, *meta]
         self.table.fill(header, [cells(*pair) for pair in found.passages], words=len(header))
         count = len(found.passages)
         summary = (
@@ -178,9 +238,9 @@ class ReadingDialog(Dialog):
             if found.more
             else ngettext("{n:,} passage.", "{n:,} passages.", count)
         )
-        self.status.setText(
-            "" if found.error else " ".join([summary.format(n=count), *found.notices])
-        )
+        self.status.setText("" if found.error else summary.format(n=count))
+        own = f"{self.paths[self._files.currentRow()].name}: "
+        show_notes(self.notices, [notice.removeprefix(own) for notice in found.notices])
 
 
 class ImportDialog(ReadingDialog):

@@ -1,0 +1,1 @@
+"""Reads laid-out documents: Word, PDF and HTML."""
