@@ -14,7 +14,9 @@ from tlpdesk.i18n import _
 
 _WHERE = re.compile(r"(.+?)\s*((?:!=|[<>=~]).*)", re.DOTALL)
 _LISTED = 20
-_SOURCES = _("Expand from these only: aliases, hierarchy, vectors, feedback, topics, similar.")
+_SOURCES = _(
+    "Expand from these only: aliases, spellings, hierarchy, vectors, feedback, topics, similar."
+)
 
 
 def _condition(text: str) -> tuple[str, str]:
@@ -120,7 +122,7 @@ def search(
             with replacing(out or Path("-")) as stream:
                 write_run(run, stream)
         if qrels and json:
-            print(msgspec.json.encode({t: q._asdict() for t, q in measured.items()}).decode())
+            print(msgspec.json.encode(measured).decode())
         elif qrels:
             grid = quality_grid(measured)
             print_table(grid.header, grid.rows)

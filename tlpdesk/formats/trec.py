@@ -17,18 +17,25 @@ from tlpdesk.i18n import _
 Ranked = list[tuple[str, float]]
 
 _SPACE = re.compile(r"\s")
-_TOPIC = re.compile(r"<top>", re.IGNORECASE)
+_TOPIC = re.compile(r"<top(?:ic)?\b", re.IGNORECASE)
 _FIELD = re.compile(
-    r"<(num|title|desc)>\s*(?:(?:Number|Topic|Description)\s*:)?([^<]*)", re.IGNORECASE
+    r"<(num|title|query|desc)[^>]*>\s*(?:(?:Number|Topic|Description)\s*:)?([^<]*)", re.IGNORECASE
 )
+_ATTRIBUTE = re.compile(r"""[^>]*\b(?:number|num|id)\s*=\s*["']?([^"'\s>]+)""", re.IGNORECASE)
 _ID_NAMES = ("id", "_id", "qid", "query_id", "query-id", "num")
-_NUMBERED = re.compile(r"([^\t]+?)\s*\t\s*(.+)|([A-Za-z_-]*\d+)[.:]?\s+(.+)")
+# Without a tab, only a plain number is taken for an id: "P-101 seal leak" is all query.
+_NUMBERED = re.compile(r"([^\t]+?)\s*\t\s*(.+)|([Qq]?\d+)(?:[.:)]?\s+|[:、：])(.+)")
 _GRADE = re.compile(r"[-+]?\d+(\.\d*)?")
 
 
 def trec_id(id_: str) -> str:
     """White space parts the columns, so in an id it is written as in a URL."""
     return _SPACE.sub(lambda space: quote(space[0]), id_)
+
+
+def query_key(id_: str) -> str:
+    """Topics write the number 51 as 051, and judgements as 51."""
+    return re.sub(r"^0+(?=\d+$)", "", trec_id(id_))
 
 
 def read_queries(file: InputFile) -> dict[str, str]:
@@ -59,19 +66,32 @@ def _queries(file: InputFile) -> Iterator[tuple[str, str, int]]:
     elif _TOPIC.search(whole):
         for topic in _TOPIC.split(whole)[1:]:
             fields = {name.lower(): " ".join(text.split()) for name, text in _FIELD.findall(topic)}
-            # Topics write the number 51 as 051, and judgements as 51.
-            id_ = re.sub(r"^0+(?=\d+$)", "", fields.get("num", ""))
-            yield id_, html.unescape(fields.get("title") or fields.get("desc", "")), 0
+            attribute = _ATTRIBUTE.match(topic)
+            text = fields.get("title") or fields.get("query") or fields.get("desc", "")
+            yield (
+                query_key(attribute[1] if attribute else fields.get("num", "")),
+                html.unescape(text),
+                0,
+            )
     else:
-        lines = [(n, text) for n, line in enumerate(whole.split("\n"), 1) if (text := line.strip())]
-        if lines and "\t" in lines[0][1] and lines[0][1].split()[0].lower() in _ID_NAMES:
-            del lines[0]
-        parts = [match for _n, text in lines if (match := _NUMBERED.fullmatch(text))]
-        if len(parts) == len(lines):
-            for (line, _text), match in zip(lines, parts, strict=True):
-                yield match[1] or match[3], match[2] or match[4], line
+        yield from _query_lines(file, whole)
+
+
+def _query_lines(file: InputFile, whole: str) -> Iterator[tuple[str, str, int]]:
+    lines = [(n, text) for n, line in enumerate(whole.split("\n"), 1) if (text := line.strip())]
+    if lines and "\t" in lines[0][1] and lines[0][1].split()[0].lower() in _ID_NAMES:
+        del lines[0]
+    parts = {line: _NUMBERED.fullmatch(text) for line, text in lines}
+    # Numbering the rest by place would give them other queries' judgements.
+    has_ids = 2 * sum(map(bool, parts.values())) > len(parts) or any("\t" in t for _n, t in lines)
+    for line, text in lines:
+        if not has_ids:
+            yield "", text, line
+        elif match := parts[line]:
+            yield match[1] or match[3], match[2] or match[4], line
         else:
-            yield from (("", text, line) for line, text in lines)
+            message = _("The other lines are an id and a query. Put a tab between them here too.")
+            raise file.error(message, line)
 
 
 def read_judgements(file: InputFile) -> dict[str, set[str]]:
@@ -84,7 +104,7 @@ def read_judgements(file: InputFile) -> dict[str, set[str]]:
             cells = _cells(text)
             if len(cells) in (3, 4) and _GRADE.fullmatch(cells[-1]):
                 if float(cells[-1]) > 0:
-                    relevant[trec_id(cells[0])].add(trec_id(cells[-2]))
+                    relevant[query_key(cells[0])].add(trec_id(cells[-2]))
             elif cells and text[0] != "#" and (at or any(map(str.isdigit, text))):
                 message = _(
                     "A judgement is a query's id, 0, a document's id and a grade: 1 0 d7 1."

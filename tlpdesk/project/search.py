@@ -76,7 +76,7 @@ class Search:
             indexer = self._indexing()
             if more := indexer.step():
                 return more
-            indexer.knowledge(live, silent).topics()
+            indexer.knowledge(live, silent).prepare()
             return False
 
     def run(

@@ -1,8 +1,7 @@
 """Which passages a search may list. Each answer is kept, and follows the journal."""
 
-import operator
-import re
 from collections.abc import Callable, Hashable, Sequence
+from itertools import islice
 
 import msgspec
 import numpy as np
@@ -15,30 +14,15 @@ from tlpdesk.project.browsing import _sort_key
 from tlpdesk.project.gate import Gate
 from tlpdesk.project.labels import unknown_label
 from tlpdesk.project.standing import named_person
+from tlpdesk.search.conditions import meets
 from tlpdesk.search.request import Filter, Mask, Numbers
 from tlpdesk.store import documents, journal, search
 from tlpdesk.store.database import Connection, stamps
 from tlpdesk.store.passages import view_of
-from tlpdesk.text.characters import fold
 
 _KEPT_ANSWERS = 12
 # Past this many touched passages, asking about them all is quicker.
 _FEW = 20_000
-_CONDITION = re.compile(r"(<=|>=|!=|[<>=~])?(.*)", re.DOTALL)
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-
-
-def _test(condition: str) -> Callable[[str], bool]:
-    """Numbers compare by size and with numbers only. Dates do so if they start with the year."""
-    parts = _CONDITION.fullmatch(fold(condition).strip())
-    assert parts
-    sign, wanted = parts[1] or "=", parts[2].strip()
-    key = _sort_key(wanted)
-    if sign == "~":
-        return lambda value: wanted in fold(value)
-    if compare := _COMPARISONS.get(sign):
-        return lambda value: (own := _sort_key(fold(value)))[:1] == key[:1] and compare(own, key)
-    return lambda value: (fold(value).strip() == wanted) == (sign == "=")
 
 
 class Filters:
@@ -48,6 +32,7 @@ class Filters:
         self._gate = gate
         self._answers: dict[Hashable, tuple[int, Numbers]] = {}
         self._values: dict[str, dict[str, int]] = {}
+        self._verdicts: dict[tuple[str, str], Mask] = {}
 
     def allowed(self, db: Connection, where: Filter, size: int) -> Mask:
         standing, codec, now = self._gate.standing(db), self._gate.codec(db), stamps(db)
@@ -62,15 +47,18 @@ class Filters:
         query = Query(state=where.state, label=where.label or None)
 
         def read(found: Numbers, among: Sequence[int] | None) -> None:
-            found[
-                np.fromstring(search.passing(db, view, codec, query, person, among), int, sep=" ")
-            ] = 1
+            found[search.passing(db, view, codec, query, person, among)] = 1
 
         key = (view, query, person, now.scheme if where.label or where.state else "")
         allowed = self._follow(db, key, size, np.int8, read).astype(np.bool_)
+        verdicts = {}
         for column, condition in where.meta:
             codes = self._column(db, column, size)
-            allowed &= np.fromiter(map(_test(condition), self._values[column]), np.bool_)[codes]
+            known = self._verdicts.get((column, condition), np.zeros(0, np.bool_))
+            new = map(meets(condition), islice(self._values[column], len(known), None))
+            verdicts[column, condition] = known = np.append(known, np.fromiter(new, np.bool_))
+            allowed &= known[codes]
+        self._verdicts = verdicts or self._verdicts
         return allowed
 
     def commonest(self, db: Connection, column: str, size: int, most: int) -> list[str]:

@@ -1,17 +1,20 @@
 """The counts that ranking needs, of the passages that are in sight."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from tlpdesk.search.index import CHARACTER, Index
-from tlpdesk.search.request import Mask, Numbers, Scores, Words
+from tlpdesk.search.request import Clue, Mask, Numbers, Scores, Words
 from tlpdesk.search.texts import Texts
 from tlpdesk.text.characters import fold
 
 # What a Han character counts for beside a word. Tuned on Chinese abstracts.
 CHARACTER_WEIGHT = 0.5
+_KEPT_READINGS = 16
+_PASSAGES_OF_COMPANY = 300
 _PASSAGES_TO_SPELL_FROM = 9
 _CHARACTERS_TO_SPELL_FROM = 20_000
 
@@ -53,6 +56,7 @@ class Collection:
         salience = self.idf(self.spread) * (self.spread > 1)
         self.salience = np.where(self.is_character, CHARACTER_WEIGHT * salience, salience)
         self._spellings: dict[str, str] = {}
+        self._read: dict[tuple[str, bool], Postings] = {}
 
     def idf(self, spread: Numbers | int) -> Scores:
         """For what this many passages hold."""
@@ -76,10 +80,15 @@ class Collection:
             at = at[(read.values[at + offset] == number) & (owners[at + offset] == owners[at])]
         return Postings.of(rows[owners[at]])
 
-    def containing(self, text: str) -> Postings:
-        """Of a string, also inside words."""
-        rows = self.texts.rows_at(self.texts.find(text))
-        return Postings.of(rows[self.live[rows]])
+    def by_text(self, clue: Clue) -> Postings:
+        """Whatever words the passages were cut into. One search asks several times."""
+        key = clue.text, clue.by == "code"
+        if key not in self._read:
+            if len(self._read) >= _KEPT_READINGS:
+                self._read.clear()
+            rows = self.texts.rows_at(self.texts.find_clue(clue)[0])
+            self._read[key] = Postings.of(rows[self.live[rows]])
+        return self._read[key]
 
     def profiles(self, rows: Numbers) -> csr_array:
         """These passages' TF-IDF vectors, of length one."""
@@ -88,6 +97,17 @@ class Collection:
         found.eliminate_zeros()
         found.data /= np.repeat(np.sqrt(found.power(2).sum(axis=1)), np.diff(found.indptr))
         return found
+
+    def company(self, word: str) -> Counter[tuple[int, int]]:
+        """How often each word stands just before it (-1) or after it (1), in a sample."""
+        rows = self.postings((word,)).rows
+        read = self.sequences.take(rows[:: 1 + len(rows) // _PASSAGES_OF_COMPANY])
+        owners, number = read.owners(), self.index.numbers.get(word, -1)
+        near = (read.values[:-1] == number) | (read.values[1:] == number)
+        at = np.flatnonzero(near & (owners[:-1] == owners[1:]))
+        pairs = list(zip(read.values[at].tolist(), read.values[at + 1].tolist(), strict=True))
+        before = ((-1, one) for one, other in pairs if other == number)
+        return Counter([*before, *((1, other) for one, other in pairs if one == number)])
 
     def sample(self, words: int) -> Numbers:
         """Rows from all over the collection, with about this many words between them."""
@@ -98,7 +118,7 @@ class Collection:
     def spelling(self, word: str) -> str:
         """A stem is for matching. People are shown the shortest of the words behind it."""
         if word not in self._spellings:
-            forms = []
+            forms: list[str] = []
             if word.isascii() and word.isalpha():
                 for row in self.postings((word,)).rows[:_PASSAGES_TO_SPELL_FROM]:
                     # A stem may end otherwise than its word, but starts the same.

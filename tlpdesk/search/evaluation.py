@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence, Set
 from statistics import fmean
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from tlpdesk.corpus.grid import Grid
 from tlpdesk.i18n import _
@@ -13,13 +15,13 @@ RUN_DEPTH = 1000
 READ_DEPTH = 100
 
 
-class Quality(NamedTuple):
+class Quality(Struct, frozen=True):
     map: float
     recall: float
     pres: float
 
 
-class Method(NamedTuple):
+class Method(Struct, frozen=True):
     title: str
     model: Model
     expand: tuple[str, ...]
@@ -52,10 +54,10 @@ def _of_query(ranked: Sequence[str], relevant: Set[str]) -> Quality:
 def quality(run: Mapping[str, Sequence[str]], relevant: Mapping[str, Set[str]]) -> Quality:
     """The means over the judged queries."""
     each = [_of_query(run.get(query, ()), wanted) for query, wanted in relevant.items()]
-    return Quality(*map(fmean, zip(*each, strict=True)))
+    return Quality(*map(fmean, zip(*map(astuple, each), strict=True)))
 
 
 def quality_grid(found: Mapping[str, Quality]) -> Grid[None]:
     header = (_("Method"), _("MAP"), _("Recall at 100"), _("PRES at 100"))
-    rows = [[title, *(f"{value:.3f}" for value in values)] for title, values in found.items()]
+    rows = [[title, *(f"{value:.3f}" for value in astuple(own))] for title, own in found.items()]
     return Grid(_("Search methods"), header, rows)

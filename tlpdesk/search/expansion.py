@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
+import regex
+from msgspec.structs import replace
 
 from tlpdesk.corpus.lexicon import Term
 from tlpdesk.search.collection import Collection
@@ -15,13 +16,15 @@ from tlpdesk.text.characters import fold
 from tlpdesk.vectors.words import WordVectors, unit
 
 # The weights were tuned on Cranfield's odd queries, Chinese abstracts and work orders.
-_MOST_QUERY_WORDS = 48
+_MOST_QUERY_WORDS, _MOST_WORDS_BY_TEXT = 48, 12
 _REPEATS_SATURATE = 2.0
 _BURSTINESS = 0.5
 _ALIAS_WEIGHT, _MOST_ALIASES = 0.8, 60
 _RELATIVE_WEIGHT, _MOST_RELATIVES = 0.3, 5
 _NEIGHBOUR_WEIGHT, _MOST_NEIGHBOURS = 0.2, 3
 _FEEDBACK_SHARE, _FEEDBACK_WORDS, _FEEDBACK_WITNESSES = 0.6, 16, 2
+# People punctuate these as they please: P-101A, 10mm, L/H, o-ring, or 3375 in GB/T3375-1994.
+_CODE = regex.compile(r"(?=.*[a-z])(?=.*[^a-z])[!-~]+|\d{3,}")
 
 
 def query_clues(collection: Collection, text: str) -> list[Clue]:
@@ -32,15 +35,18 @@ def query_clues(collection: Collection, text: str) -> list[Clue]:
     repeats = Counter(token.text for token in tokens)
     clues, worth = [], {}
     for word, count in repeats.items():
-        rows, counts = collection.postings((word,))
         weight = count * (1 + _REPEATS_SATURATE) / (count + _REPEATS_SATURATE)
+        clue = Clue(typed[word], (word,), weight, "query")
+        rows, counts = collection.postings(clue.words)
+        # Each of these reads all the text, which a long query would have to do too often.
+        if len(repeats) <= _MOST_WORDS_BY_TEXT and _CODE.fullmatch(word):
+            rows, counts = collection.by_text(clue := replace(clue, by="code"))
+        if len(repeats) <= SHORT_QUERY and not len(rows):
+            rows, counts = collection.by_text(clue := replace(clue, by="part"))
         if len(rows):
-            weight *= float(counts.mean()) ** _BURSTINESS
-        # An unknown word of a short query may be the start of a part number. It stands in for
-        # itself, and is looked for inside words.
-        in_part = not len(rows) and len(repeats) <= SHORT_QUERY
-        clues.append(Clue(typed[word], (word,), weight, "query", (word,) * in_part))
-        worth[word] = weight * float(collection.idf(len(rows))) if len(rows) else 0
+            clue = replace(clue, weight=weight * float(counts.mean()) ** _BURSTINESS)
+        clues.append(clue)
+        worth[word] = clue.weight * float(collection.idf(len(rows))) if len(rows) else 0
     kept = set(sorted(worth, key=worth.__getitem__, reverse=True)[:_MOST_QUERY_WORDS])
     return [clue for clue in clues if clue.words[0] in kept]
 
@@ -129,7 +135,8 @@ def neighbours(
 
 
 def feedback(collection: Collection, best: Numbers, trust: Scores, total: float) -> list[Clue]:
-    """The words that the best passages share and that weigh most in them. `total` is the weight of the query."""
+    """The words that the best passages share and that weigh most in them. `total` is the weight
+    of the query."""
     profiles = collection.profiles(best)
     numbers, columns = np.unique(profiles.indices, return_inverse=True)
     weights = np.bincount(columns, profiles.data * np.repeat(trust, np.diff(profiles.indptr)))

@@ -9,6 +9,7 @@ from tlpdesk.errors import UserError
 from tlpdesk.progress import Progress
 from tlpdesk.search.collection import Collection
 from tlpdesk.search.expansion import Thesaurus
+from tlpdesk.search.spellings import Spellings
 from tlpdesk.search.topics import Topics
 from tlpdesk.vectors.training import train_vectors
 from tlpdesk.vectors.words import WordVectors
@@ -23,6 +24,7 @@ class Knowledge:
         self.collection, self.terms = collection, terms
         self._learnt_from = collection.live
         self._thesaurus: Thesaurus | None = None
+        self._spellings = Spellings()
         self._topics: Topics | None = None
         self._vectors: list[WordVectors] | None = None
 
@@ -37,9 +39,19 @@ class Knowledge:
     def use_terms(self, terms: Sequence[Term]) -> None:
         self.terms, self._thesaurus = terms, None
 
+    def prepare(self) -> None:
+        """Learn now what a search with the defaults would wait for."""
+        self.thesaurus()
+        self.spellings().prepare()
+        self.topics()
+
     def thesaurus(self) -> Thesaurus:
         self._thesaurus = self._thesaurus or Thesaurus(self.terms, self.collection.index.analyser)
         return self._thesaurus
+
+    def spellings(self) -> Spellings:
+        self._spellings.follow(self.collection)
+        return self._spellings
 
     def topics(self) -> Topics:
         self._topics = self._topics or Topics(self.collection)

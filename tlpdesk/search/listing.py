@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 import msgspec
-import numpy as np
 
 from tlpdesk.corpus.passage import Passage
 from tlpdesk.formats.sheets import csv_bytes
@@ -18,12 +16,13 @@ _CONTEXT, _SHOWN_CONTEXT, _SHOWN_TEXT = 200, 40, 300
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
-class Line(NamedTuple):
-    """A ranked hit has a score, and a concordance's has a match."""
+class Line(msgspec.Struct, frozen=True):
+    """A ranked hit has a score and may be only related. A concordance's has a match."""
 
     passage: Passage
     score: float | None
     match: tuple[int, int] | None
+    related: bool = False
 
     def around(self, context: int) -> tuple[str, str, str]:
         text = self.passage.text
@@ -47,7 +46,7 @@ def lines(
             if id_ in found and hits.is_concordance:
                 yield Line(found[id_], None, (int(hits.starts[at]), int(hits.ends[at])))
             elif id_ in found:
-                yield Line(found[id_], round(float(hits.scores[at]), 4), None)
+                yield Line(found[id_], round(float(hits.scores[at]), 4), None, hits.is_related(at))
 
 
 def summary(hits: Hits) -> str:
@@ -55,14 +54,14 @@ def summary(hits: Hits) -> str:
     if not count:
         return _("Nothing was found.")
     if hits.is_concordance:
-        passages = int(np.count_nonzero(np.bincount(hits.passages)))
+        passages = hits.distinct
         matches = ngettext("{n:,} match", "{n:,} matches", count).format(n=count)
         words = ngettext("{matches} in {n:,} passage.", "{matches} in {n:,} passages.", passages)
         return words.format(matches=matches, n=passages)
     if not hits.holding:
         return ngettext("{n:,} passage.", "{n:,} passages, best first.", count).format(n=count)
     held, more = hits.holding, count - hits.holding
-    words = ngettext("{n:,} passage holds the query.", "{n:,} passages hold the query.", held)
+    words = ngettext("{n:,} passage matches.", "{n:,} passages match.", held)
     related = ngettext("{n:,} related one follows.", "{n:,} related ones follow.", more)
     return " ".join([words.format(n=held), *[related.format(n=more)] * bool(more)])
 
@@ -77,40 +76,49 @@ def remarks(hits: Hits) -> list[str]:
 
 
 def plain(line: Line) -> str:
-    from rich.cells import cell_len
+    """The place comes last, so that a concordance's matches stand in one column."""
+    from rich.cells import cell_len, set_cell_size
 
     if line.match is None:
         text = line.passage.text
-        shown = text[:_SHOWN_TEXT] + "…" * (len(text) > _SHOWN_TEXT)
+        shown = "~ " * line.related + text[:_SHOWN_TEXT] + "…" * (len(text) > _SHOWN_TEXT)
     else:
         left, match, right = map(flat, line.around(_SHOWN_CONTEXT))
         while cell_len(left) > _SHOWN_CONTEXT:
             left = left[1:]
-        shown = f"{' ' * (_SHOWN_CONTEXT - cell_len(left))}{left}[{match[:_SHOWN_TEXT]}]{right}"
-    return f"{flat(line.passage.document)}\t{flat(shown)}\n"
+        padding = " " * (_SHOWN_CONTEXT - cell_len(left))
+        shown = f"{padding}{left}[{match[:_SHOWN_TEXT]}]{set_cell_size(right, _SHOWN_CONTEXT)}"
+    padding = " " * (_SHOWN_CONTEXT - cell_len(shown))
+    return f"{flat(shown)}{padding}\t{flat(line.passage.whereabouts)}\n"
 
 
 def jsonl(found: Iterable[Line]) -> bytes:
     """`start` and `end` are the passage's offsets in its document, and `match` is in `text`."""
-    return msgspec.json.Encoder().encode_lines(
-        {"id": p.document, "start": p.start, "end": p.end, "text": p.text, "meta": p.meta}
-        | ({"match": match} if match else {"score": score})
-        for p, score, match in found
-    )
+    return msgspec.json.Encoder().encode_lines(map(_fields, found))
+
+
+def _fields(line: Line) -> dict[str, object]:
+    p = line.passage
+    own = {"match": line.match} if line.match else {"score": line.score, "related": line.related}
+    return {"id": p.document, "start": p.start, "end": p.end, "text": p.text, "meta": p.meta, **own}
 
 
 def sheet(found: Iterable[Line]) -> bytes:
     listed = list(found)
     columns = list({name: None for line in listed for name in line.passage.meta})
-    header = [_("Score"), _("Passage")]
+    header = [_("Passage"), _("Score"), _("Only related")]
     if listed and listed[0].match:
         header = [_("Before"), _("Match"), _("After")]
-    rows = (
-        [
-            line.passage.document,
-            *(line.around(_CONTEXT) if line.match else (str(line.score), line.passage.text)),
-            *("" if v is None else str(v) for v in map(line.passage.meta.get, columns)),
-        ]
-        for line in listed
-    )
-    return csv_bytes([[_("Document"), *header, *columns], *rows])
+    rows = (_cells(line, columns) for line in listed)
+    return csv_bytes([[_("Document"), _("Place"), *header, *columns], *rows])
+
+
+def _cells(line: Line, columns: Sequence[str]) -> list[str]:
+    passage = line.passage
+    ranked = passage.text, str(line.score), _("yes") * line.related
+    return [
+        passage.document,
+        passage.whereabouts,
+        *(line.around(_CONTEXT) if line.match else ranked),
+        *("" if value is None else str(value) for value in map(passage.meta.get, columns)),
+    ]

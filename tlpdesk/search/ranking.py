@@ -1,7 +1,7 @@
 """Ranked search: scores the passages by the query's clues, then reorders the best by likeness."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,7 +12,17 @@ from tlpdesk.search import expansion
 from tlpdesk.search.collection import CHARACTER_WEIGHT, Collection, Postings
 from tlpdesk.search.index import CHARACTER
 from tlpdesk.search.knowledge import Knowledge
-from tlpdesk.search.request import SHORT_QUERY, Clue, Hits, Mask, Numbers, Request, Scores
+from tlpdesk.search.request import (
+    RESPELLING,
+    SHORT_QUERY,
+    Clue,
+    Hits,
+    Mask,
+    Numbers,
+    Request,
+    Scores,
+    Words,
+)
 from tlpdesk.search.scoring import gains
 from tlpdesk.text.characters import HAN, fold
 from tlpdesk.vectors.words import unit
@@ -47,11 +57,11 @@ class _Scores:
 
     def postings(self, clue: Clue) -> Postings:
         if clue not in self._postings:
-            self._postings[clue] = (
-                self.collection.containing(clue.text)
-                if clue.origin == clue.words
-                else self.collection.postings(clue.words)
+            collection = self.collection
+            found = (
+                collection.postings(clue.words) if clue.by == "words" else collection.by_text(clue)
             )
+            self._postings[clue] = found
         return self._postings[clue]
 
     def add(self, clues: Sequence[Clue], *, direct: bool) -> None:
@@ -71,17 +81,19 @@ class _Scores:
         values = self.values * self.allowed
         return values / (values.max(initial=0) or np.float32(1))
 
+    def holders(self, clue: Clue) -> Numbers:
+        """Chinese has no spaces, so a word counts as held however the passage was cut."""
+        return (self.collection.by_text if HAN.search(clue.text) else self.postings)(clue).rows
+
     def tiers(self, text: str, own: Sequence[Clue], aliases: Sequence[Clue]) -> Numbers:
         """3 where a passage holds the query as typed, 2 where it holds each word of a short one,
-        and 1 where it does so by an alias."""
+        and 1 where it does so in another spelling."""
         tiers = np.zeros(len(self.allowed), np.int8)
         if 0 < len(own) <= SHORT_QUERY:
             plain, any_way = np.zeros_like(tiers), np.zeros_like(tiers)
             for clue in own:
                 held = np.zeros(len(tiers), np.bool_)
-                is_han = HAN.search(clue.text)
-                found = self.collection.containing(clue.text) if is_han else self.postings(clue)
-                held[found.rows] = True
+                held[self.holders(clue)] = True
                 plain += held
                 for alias in aliases:
                     if clue.words[0] in alias.origin:
@@ -113,8 +125,9 @@ def _on_topic(
     numbers = np.array(list(weights), np.int32)
     values = collection.idf(collection.spread[numbers]) * list(weights.values())
     query = csr_array((values, numbers, [0, len(numbers)]), (1, len(collection.spread)))
-    centre = topics.place(query)[0] + unit(trust @ topics.place(collection.profiles(best)))
-    return np.maximum(topics.place(collection.profiles(rows)) @ unit(centre), 0)
+    found = (trust @ topics.place(collection.profiles(best))).astype(np.float32)
+    centre = unit(topics.place(query)[0] + unit(found))
+    return np.asarray(np.maximum(topics.place(collection.profiles(rows)) @ centre, 0))
 
 
 def _by_company(collection: Collection, rows: Numbers, scores: Scores) -> Scores:
@@ -130,32 +143,55 @@ def _by_company(collection: Collection, rows: Numbers, scores: Scores) -> Scores
     return np.asarray(heard / (voices.sum(axis=1) + _OWN_VOICE))
 
 
+def _additions(
+    knowledge: Knowledge, request: Request, own: Sequence[Clue], query: Words, progress: Progress
+) -> Iterator[Clue]:
+    """From the sources that need no results."""
+    collection, sources = knowledge.collection, request.expand
+    if "aliases" in sources:
+        yield from knowledge.thesaurus().aliases(collection, query)
+    if "spellings" in sources:
+        yield from knowledge.spellings().of(own)
+    if "hierarchy" in sources and (kin := knowledge.thesaurus().relatives(collection, query)):
+        yield from expansion.closest(kin, query, knowledge.vectors(progress))
+    if "vectors" in sources and own and (vectors := knowledge.vectors(progress)):
+        yield from expansion.neighbours(collection, own, vectors, request.threshold)
+
+
+def _distinct(clues: Iterable[Clue]) -> list[Clue]:
+    """Where two sources give the same words, the first has them."""
+    found: dict[Words, Clue] = {}
+    for clue in clues:
+        found.setdefault(clue.words, clue)
+    return list(found.values())
+
+
+def _notices(knowledge: Knowledge, request: Request, absent: Sequence[str]) -> Iterator[str]:
+    if absent:
+        yield _("No passage has {words}.").format(words=", ".join(f"“{text}”" for text in absent))
+    if "vectors" in request.expand and not knowledge.vectors(silent):
+        yield _("There is too little text to train word vectors on.")
+
+
 def rank(
     knowledge: Knowledge, request: Request, allowed: Mask, progress: Progress = silent
 ) -> Hits:
     collection, sources = knowledge.collection, request.expand
-    unwanted = set(map(fold, request.without))
+    analyser = collection.index.analyser
+    # A word that was removed must not come back from another source in another form.
+    unwanted = {*map(fold, request.without), *map(analyser, request.without)}
 
-    def wanted(clues: Sequence[Clue]) -> list[Clue]:
-        return [clue for clue in clues if fold(clue.text) not in unwanted]
+    def wanted(clues: Iterable[Clue]) -> list[Clue]:
+        return [clue for clue in clues if unwanted.isdisjoint((fold(clue.text), clue.words))]
 
-    typed = expansion.query_clues(collection, request.text)
-    own = wanted(typed)
-    dropped = {clue.words[0] for clue in typed if clue not in own}
-    query = tuple(word for word in collection.index.analyser(request.text) if word not in dropped)
-    aliases = wanted(knowledge.thesaurus().aliases(collection, query) * ("aliases" in sources))
-    added, notice = list(aliases), ""
-    if "hierarchy" in sources and (kin := knowledge.thesaurus().relatives(collection, query)):
-        added += wanted(expansion.closest(kin, query, knowledge.vectors(progress)))
-    if "vectors" in sources:
-        if vectors := knowledge.vectors(progress):
-            added += wanted(expansion.neighbours(collection, own, vectors, request.threshold))
-        else:
-            notice = _("There is too little text to train word vectors on.")
+    own = wanted(expansion.query_clues(collection, request.text))
+    query = tuple(word for word in analyser(request.text) if (word,) not in unwanted)
+    added = _distinct(wanted(_additions(knowledge, request, own, query, progress)))
     scores, characters = _Scores(collection, request, allowed), _characters(own)
     scores.add([*own, *added], direct=True)
     scores.add(characters, direct=False)
-    tiers = scores.tiers(request.text, own, aliases) * np.float32(_TIER)
+    respelt = [clue for clue in added if clue.source in RESPELLING]
+    tiers = scores.tiers(request.text, own, respelt) * np.float32(_TIER)
 
     first = scores.scaled()
     best = _best(first + tiers, _TRUSTED)
@@ -178,9 +214,12 @@ def rank(
     listed[pool] = True
     final = (final + tiers) * listed
     rows = _best(final, len(final))
-    clues = {clue.words: clue for clue in reversed([*own, *added])}
-    shown = tuple(clue for clue in (*own, *added) if clues[clue.words] is clue)
-    holding = int(np.count_nonzero(tiers))
+    is_short = len(own) <= SHORT_QUERY
+    absent = [clue.text for clue in own if is_short and not len(scores.holders(clue))]
     return Hits(
-        rows.astype(np.int32), scores=final[rows], holding=holding, clues=shown, notice=notice
+        rows.astype(np.int32),
+        scores=final[rows],
+        holding=int(np.count_nonzero(tiers)) if is_short else 0,
+        clues=tuple(_distinct([*own, *added])),
+        notice=" ".join(_notices(knowledge, request, absent if len(rows) else ())),
     )

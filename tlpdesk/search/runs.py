@@ -1,10 +1,12 @@
 """Ranks whole documents for a set of queries, and compares the methods on judged ones."""
 
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tlpdesk.errors import UserError
-from tlpdesk.formats.trec import Ranked, trec_id
+from tlpdesk.formats.trec import Ranked, query_key, trec_id
 from tlpdesk.i18n import _
 from tlpdesk.progress import Progress, Update, stage
 from tlpdesk.search.evaluation import METHODS, RUN_DEPTH, Quality, quality
@@ -13,8 +15,7 @@ from tlpdesk.search.ranking import rank
 from tlpdesk.search.request import LONGEST_QUERY, Mask, Request
 
 
-@dataclass(frozen=True)
-class Documents:
+class Documents(Struct, frozen=True, eq=False):
     """Each row of `knowledge` is one document, and `ids` names it."""
 
     knowledge: Knowledge
@@ -46,16 +47,17 @@ class Documents:
         like: Request,
         progress: Progress,
     ) -> dict[str, Quality]:
-        judged = {id_: relevant[trec_id(id_)] for id_ in queries if relevant.get(trec_id(id_))}
+        keyed = {query_key(id_): found for id_, found in relevant.items() if found}
+        judged = {id_: keyed[query_key(id_)] for id_ in queries if query_key(id_) in keyed}
         if not judged:
             raise UserError(_("No query has a relevant document. Check that the query ids match."))
         named = replace(self, ids=list(map(trec_id, self.ids)))
         if set(named.ids).isdisjoint(set().union(*judged.values())):
             raise UserError(_("No relevant document is here. Check that the document ids match."))
         asked, found = {id_: queries[id_] for id_ in judged}, {}
-        for number, (title, model, expand) in enumerate(METHODS):
-            part = stage(progress, number / len(METHODS), (number + 1) / len(METHODS), title)
-            run = named.run(asked, replace(like, model=model, expand=expand), part)
+        for number, method in enumerate(METHODS):
+            part = stage(progress, number / len(METHODS), (number + 1) / len(METHODS), method.title)
+            run = named.run(asked, replace(like, model=method.model, expand=method.expand), part)
             ids = {query: [id_ for id_, _score in ranked] for query, ranked in run.items()}
-            found[title] = quality(ids, judged)
+            found[method.title] = quality(ids, judged)
         return found

@@ -18,6 +18,6 @@ def gains(
     lengths = np.maximum(collection.lengths[found.rows], 1)
     if model == "lm":
         odds = (1 - _LAMBDA) / _LAMBDA * collection.total / max(occurrences, 1)
-        return np.log1p(odds * found.counts / lengths)
+        return np.asarray(np.log1p(odds * found.counts / lengths))
     damping = _K1 * (1 - _B) + _K1 * _B * collection.passages / collection.total * lengths
     return collection.idf(spread) * (_K1 + 1) * found.counts / (found.counts + damping)

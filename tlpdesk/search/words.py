@@ -6,7 +6,7 @@ import regex
 from msgspec.structs import replace
 
 from tlpdesk.corpus.annotation import Range
-from tlpdesk.search.request import Clue, Words
+from tlpdesk.search.request import RESPELLING, Clue, Words
 from tlpdesk.search.texts import Texts
 from tlpdesk.text.characters import HAN
 from tlpdesk.text.words import Cutter
@@ -41,14 +41,14 @@ class Analyser:
         words = [token.text for token in tokens]
         found = [(a - 1, b - 1, True) for a, b in zip(*texts.find_phrase(query), strict=True)]
         for clue in clues:
-            size, own = len(clue.words), clue.source in ("query", "aliases")
+            size, own = len(clue.words), clue.source in ("query", *RESPELLING)
             found += (
                 (tokens[at].start, tokens[at + size - 1].end, own)
                 for at, word in enumerate(words)
                 if word == clue.words[0] and tuple(words[at : at + size]) == clue.words
             )
-            if own and (HAN.search(clue.text) or clue.origin == clue.words):
-                found += ((a - 1, a - 1 + len(clue.text), own) for a in texts.find(clue.text))
+            if clue.by != "words" or (own and HAN.search(clue.text)):
+                found += ((a - 1, b - 1, own) for a, b in zip(*texts.find_clue(clue), strict=True))
         marks: dict[Range, bool] = {}
         reached = 0
         for start, end, own in sorted(found, key=lambda mark: (mark[0], not mark[2], -mark[1])):

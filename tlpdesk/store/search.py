@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from tlpdesk.corpus.annotation import State
 from tlpdesk.corpus.passage import Query
@@ -52,9 +54,10 @@ def passing(
     query: Query,
     person: Person | None,
     among: Sequence[int] | None,
-) -> str:
-    """The pks that pass, with spaces between them, which is far quicker than a row for each. With
-    a `person`, only the passages where that person's work is the newest of its layer."""
+) -> NDArray[np.int64]:
+    """The pks that pass. With a `person`, only the passages where that person's work is the newest
+    of its layer."""
+    # One string of them all is far quicker than a row for each.
     joined = sa.func.aggregate_strings(sa.cast(_p.pk, sa.Text), " ")
     select = _matching(sa.select(joined).select_from(view.tables).where(LIVE), view, query, codec)
     if person:
@@ -65,7 +68,8 @@ def passing(
         select = select.where(
             _p.pk.in_(worked.where(in_view, theirs, own.c.state != State.TODO.value))
         )
-    return " ".join(filter(None, map(db.scalar, _among(select, among))))
+    found = " ".join(filter(None, map(db.scalar, _among(select, among))))
+    return np.fromstring(found, np.int64, sep=" ")
 
 
 def metadata(db: Connection, among: Sequence[int] | None) -> Iterator[tuple[int, str]]:

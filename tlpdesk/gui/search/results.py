@@ -17,8 +17,8 @@ from tlpdesk.i18n import _
 from tlpdesk.search.request import Hits, Order
 
 _ORDERS: dict[int, Order] = {BEFORE: "left", MATCH: "match", AFTER: "right", DOCUMENT: "document"}
-_TEXT_SIZE, _PASSAGE_HEIGHT = 17, 112
-_STATE_WIDTH, _DOCUMENT_WIDTH = 104, 190
+_TEXT_SIZE, _PASSAGE_HEIGHT = 17, 88
+_STATE_WIDTH, _DOCUMENT_WIDTH = 104, 230
 
 
 class MarkedView(PassageView):
@@ -89,16 +89,23 @@ class Results(QWidget):
         self._show_passage()
 
     def open(self) -> None:
-        """Annotate from the chosen hit on, with all the hits as the work queue."""
+        """Annotate from the chosen hit on, with the hits as the work queue."""
         if (at := self.table.currentIndex().row()) >= 0:
-            self._desk.visit.emit(self.rows.ids[at], self.rows.hits.ids())
+            hits = self.rows.hits
+            self._desk.visit.emit(self.rows.ids[at], hits.ids(related=hits.is_related(at)))
 
     def annotate(self) -> None:
-        """The selected hits, if there are several, or else all."""
-        chosen = sorted(selected_rows(self.table))
-        ids = list(dict.fromkeys(self.rows.ids[at] for at in chosen))
-        if ids := ids if len(chosen) > 1 else self.rows.hits.ids():
+        """The selected hits, if there are several, or else all that match."""
+        if ids := self._selected() or self.rows.hits.ids(related=False):
             self._desk.visit.emit(ids[0], ids)
+
+    def queue_length(self) -> int:
+        hits = self.rows.hits
+        return len(self._selected()) or hits.holding or hits.distinct
+
+    def _selected(self) -> list[int]:
+        chosen = sorted(selected_rows(self.table))
+        return list(dict.fromkeys(self.rows.ids[at] for at in chosen)) if len(chosen) > 1 else []
 
     def _show_passage(self) -> None:
         at = self.table.currentIndex().row()
@@ -107,7 +114,7 @@ class Results(QWidget):
             self.passage.marks = {}
             self.passage.set_scene(Scene())
             return
-        where = [passage.title, passage.heading, *rows.facts(passage)]
+        where = [passage.whereabouts, *rows.facts(passage)]
         self._where.set_text("     ".join(filter(None, where)))
         annotation, desk = passage.annotation, self._desk
         self.passage.marks = marks = self.rows.marks(at, passage)

@@ -82,7 +82,7 @@ class HitRows(PassageRows):
         if orientation != Qt.Orientation.Horizontal:
             return None
         if role == Role.TextAlignmentRole:
-            return RIGHT if section == BEFORE else LEFT
+            return Qt.AlignmentFlag.AlignCenter if section == BEFORE else LEFT
         is_passage = section == MATCH and not self.hits.is_concordance
         title = _("Passage") if is_passage else _COLUMNS[section]
         return title if role == Role.DisplayRole else None
@@ -104,10 +104,14 @@ class HitRows(PassageRows):
             # A row with no id is better known by its metadata than by its file's name.
             words = " · ".join(str(value) for value in passage.meta.values() if value)
         else:
-            words = passage.title
+            words = passage.heading or passage.title
         if role == Role.DisplayRole:
             return flat(words[:_SHOWN])
-        return tooltip("\n".join([passage.title, *facts(passage)])) if column == DOCUMENT else None
+        return (
+            tooltip("\n".join([passage.whereabouts, *facts(passage)]))
+            if column == DOCUMENT
+            else None
+        )
 
 
 class HitDelegate(QStyledItemDelegate):
@@ -128,7 +132,7 @@ class HitDelegate(QStyledItemDelegate):
         if hits.is_concordance:
             self._paint_context(painter, box, index)
         else:
-            if 0 < hits.holding <= row:
+            if hits.is_related(row):
                 note = _("related")
                 painter.setPen(QColor(colours.faint))
                 painter.drawText(box.adjusted(0, 0, -PADDING, 0), RIGHT, note)
@@ -144,8 +148,12 @@ class HitDelegate(QStyledItemDelegate):
         same text."""
         metrics, baseline = face(TEXT_SIZE).metrics, box.center().y() + TEXT_SIZE * 0.37
         if index.column() == BEFORE:
-            shown = metrics.elidedText(index.data(), Qt.TextElideMode.ElideLeft, box.width() - PADDING)
-            painter.drawText(QPointF(box.right() - metrics.horizontalAdvance(shown), baseline), shown)
+            shown = metrics.elidedText(
+                index.data(), Qt.TextElideMode.ElideLeft, box.width() - PADDING
+            )
+            painter.drawText(
+                QPointF(box.right() - metrics.horizontalAdvance(shown), baseline), shown
+            )
             return
         match, after = (index.sibling(index.row(), column).data() for column in (MATCH, AFTER))
         left, shown = box.left(), match + after

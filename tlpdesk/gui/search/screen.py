@@ -2,17 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget
 
-from tlpdesk.corpus.grid import Grid
-from tlpdesk.gui import files
 from tlpdesk.gui.commands import command_button
 from tlpdesk.gui.controls import (
-    Dialog,
     Line,
     button,
     column,
@@ -24,8 +20,7 @@ from tlpdesk.gui.controls import (
     text,
 )
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.grids import GridTable
-from tlpdesk.gui.search import service
+from tlpdesk.gui.search import exchange, service
 from tlpdesk.gui.search.chips import Chips
 from tlpdesk.gui.search.options import FilterBar, RankingOptions
 from tlpdesk.gui.search.results import Results
@@ -47,6 +42,10 @@ _TYPING_MS = 200
 _PATIENCE_MS = 300
 
 
+def _tip(about: str, key: str) -> str:
+    return f"{about} ({KEYS[key].replace('Return', 'Enter')})"
+
+
 class SearchScreen(QStackedWidget):
     def __init__(self, desk: Desk, shared: Mapping[str, QAction]) -> None:
         super().__init__()
@@ -56,23 +55,24 @@ class SearchScreen(QStackedWidget):
         self.query = field(_("A word, a part number or a whole paragraph"), search=True)
         self.query.installEventFilter(self)
         self.modes = {
-            mode: button(name, role="flat", tip=tip) for mode, (name, tip) in _MODES.items()
+            mode: button(name, role="flat", tip=_tip(about, "mode"))
+            for mode, (name, about) in _MODES.items()
         }
         self._modes = QButtonGroup(self)
         for each in self.modes.values():
             each.setCheckable(True)
             self._modes.addButton(each)
         self.modes["ranked"].setChecked(True)
-        self.unfold = button(_("Options"), icon="settings", role="flat", tip=KEYS["options"])
+        tip = _tip(_("How to rank, and what to add to the query"), "options")
+        self.unfold = button(_("Options"), icon="settings", role="flat", tip=tip)
         self.unfold.setCheckable(True)
         self.filters, self.options, self.chips = FilterBar(), RankingOptions(), Chips()
         self.results, self.summary, self._meter = Results(desk), Line(), meter(160)
         self.restore = button("", self._restore, role="link")
         self.cancel = button(_("Cancel"), self._cancel, role="link")
         self.export = button(_("Export hits…"), self._export, icon="export")
-        self.annotate = button(
-            _("Annotate these"), self.results.annotate, icon="annotate", tip=KEYS["annotate"]
-        )
+        tip = _tip(_("Make the hits the work queue, or just the selected ones"), "annotate")
+        self.annotate = button("", self.results.annotate, icon="annotate", tip=tip)
         self.measure = button(_("Measure methods…"), self._measure, icon="models", role="flat")
         self.problem = text(role="warning", wrap=True)
         self._lay_out(shared)
@@ -137,6 +137,7 @@ class SearchScreen(QStackedWidget):
         )
         self.chips.removed.connect(self._leave_out)
         self.results.resorted.connect(self.search)
+        self.results.table.selectionModel().selectionChanged.connect(self._count_queue)
         self._desk.changed.connect(self.refresh)
         self._desk.saved.connect(self.refresh)
         handlers: dict[str, Callable[[], object]] = {
@@ -211,6 +212,7 @@ class SearchScreen(QStackedWidget):
         self.restore.setVisible(bool(count) and self.mode == "ranked")
         for each in (self.export, self.annotate):
             each.setEnabled(len(hits) > 0)
+        self._count_queue()
 
     def _refuse(self, reason: str) -> None:
         self._present(None, Hits(), reason)
@@ -260,41 +262,15 @@ class SearchScreen(QStackedWidget):
         self.search()
 
     def _export(self) -> None:
-        hits, desk = self.results.rows.hits, self._desk
-
-        def write(path: Path) -> None:
-            job = service.export_hits
-            desk.start("export hits", _("Exporting"), job, hits, path, done=desk.say)
-
-        files.choose_target(
-            self, _("Export hits"), desk.project.location.beside("-hits.csv"), write
-        )
+        exchange.export_hits(self, self._desk, self.results.rows.hits)
 
     def _measure(self) -> None:
-        desk = self._desk
+        exchange.measure_methods(self, self._desk, self.options.threshold.value())
 
-        def start(queries: Path, judgements: Path) -> None:
-            job, asked = service.measure, (queries, judgements, self.options.threshold.value())
-            desk.start("measure search", _("Measuring"), job, *asked, done=self._report)
-
-        def choose_judgements(queries: Path) -> None:
-            title = _("Choose the relevance judgements (TREC qrels)")
-            files.choose_file(self, title, queries.parent, "", partial(start, queries))
-
-        title = _("Choose the queries (TREC topics, JSONL, CSV, or one a line)")
-        files.choose_file(self, title, desk.project.location.folder, "", choose_judgements)
-
-    def _report(self, grid: Grid[None]) -> None:
-        dialog, table = Dialog(self, grid.title), GridTable(grid.title)
-        table.present(grid)
-        table.fit_rows(len(grid.rows))
-        about = _(
-            "Higher is better. MAP rewards relevant documents at the very top. PRES rewards "
-            "finding them all, and early, within the first 100."
-        )
-        dialog.lay_out(text(grid.title, "title"), text(about, "muted", wrap=True), table)
-        dialog.setFixedWidth(640)
-        dialog.open()
+    def _count_queue(self) -> None:
+        count = self.results.queue_length()
+        words = ngettext("Annotate {n:,} passage", "Annotate {n:,} passages", count)
+        self.annotate.setText(words.format(n=count) if count else _("Annotate these"))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """In the box, Enter searches at once, and Down moves to the hits."""
