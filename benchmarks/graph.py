@@ -81,10 +81,12 @@ def queries(path):
         report("search, one letter", lambda: graph.search("p"))
         report("search, a name", lambda: graph.search("VALVE 1001"))
         report("search, a typo", lambda: graph.search("gaerbox 1005"))
+        report("search, like no name", lambda: graph.search("液押崩 1006"))
         report("expand the hub", lambda: graph.expand(hub))
         report("expand a rare node", lambda: graph.expand(rare))
         report("evidence", lambda: graph.evidence(strongest))
         report("a question", lambda: graph.ask(f"what faults does {hub} have"))
+        report("a question, by passages", lambda: graph.ask(f"why does {hub} fail"))
         report("table, filtered", lambda: graph.facts("valve", "has problem", "leak"))
         report("paths", lambda: graph.paths(rare, name(PARTS, 2002)))
         passage = project.passages[1]

@@ -26,6 +26,7 @@ def test_it_answers_from_a_file_in_words_or_as_json(cli, orders):
 
 def test_triples_go_out_and_into_a_project_once(cli, orders, project, tmp_path):
     out = tmp_path / "facts.csv"
+    assert "Wrote 0 facts" in cli("graph", orders, "--out", out, "--head", "漏")[2]
     assert "Wrote 1 fact" in cli("graph", orders, "--out", out)[2]
     assert "Imported 1 triple" in cli("graph", project.location, "--import", out)[2]
     _status, printed, said = cli(
@@ -42,6 +43,7 @@ def test_triples_go_out_and_into_a_project_once(cli, orders, project, tmp_path):
     [
         (["--relation", "x"], "The choices are: 部件故障"),
         (["--where", "x=1"], "The choices are: site"),
+        (["--where", "site=B"], "The choices are: A"),
         (["--find", "油泵", "--path-to", "锅炉"], "no node called “锅炉”"),
         (["--out", "facts.xyz"], "The formats are"),
     ],

@@ -12,7 +12,7 @@ AWKWARD = Triple(
     "=1+1", 'is "like" <b>', "油泵🔧 & \\", "A;B", "", False, False, 3, 0.5, "a\x0c\nb", "007"
 )
 DENIED = Triple("=1+1", "has problem", "leak", "A;B", "Problem", negated=True)
-EDGES = [(0, 1, AWKWARD), (0, 2, DENIED)]
+EDGES = [("0", "1", AWKWARD), ("0", "2", DENIED)]
 
 
 def test_csv_comes_back_the_same_and_runs_no_formula(tmp_path):

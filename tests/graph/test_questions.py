@@ -20,6 +20,13 @@ air compressor,isA,compressor,Asset,Asset
 leaking,concerns,air conditioner,Event,Asset
 leak,concerns,P-101,Event,Asset
 replace,concerns,compressor,Job,Asset
+bucket cylinder,hasPart,rod,Asset,Asset
+bucket cyl,hasPart,gland,Asset,Asset
+swing pinion,hasPart,tooth,Asset,Asset
+swing pin,hasPart,bush,Asset,Asset
+A/C,hasPart,belt,Asset,Asset
+rod,hasProperty,crack,Asset,Property
+cracked,concerns,rod,State,Asset
 grade,determinedBy,load,Rule,Rule
 """
 
@@ -62,6 +69,9 @@ def told(answer):
         ("what leaks", "leaking>air conditioner,leak>P-101"),
         ("what does the grade depend on", "grade>load"),
         ("what determines the grade", "grade>load"),
+        ("parts of the bucket cylinder", "bucket cylinder>rod,bucket cyl>gland"),
+        ("parts of the swing pinion", "swing pinion>tooth"),
+        ("is the rod cracked", "cracked>rod,rod>crack"),
         ("cabin and compressor", "cabin>air conditioner,air conditioner>compressor"),
     ],
 )
@@ -103,6 +113,11 @@ def test_it_says_when_it_has_no_answer(graph, question, says):
 )
 def test_search_forgives(graph, typed):
     assert graph.search(typed)[0].name == "air conditioner"
+
+
+def test_it_offers_names_that_it_dare_not_take(graph):
+    assert graph.ask("parts of the air conditioner").near[0].name == "A/C"
+    assert [graph.search(typed)[0].name for typed in ("喷器", "发动基组")] == ["喷油器", "发动机"]
 
 
 def test_a_hub_shows_its_strongest_of_each_type_and_offers_more(graph):

@@ -101,7 +101,7 @@ def test_an_engineer_asks_explores_and_reaches_the_passage(showing, tmp_path):
     assert "does not know “boiler”" in screen.message.text()
 
 
-def test_a_decision_maker_judges_merges_and_filters(showing):
+def test_a_decision_maker_judges_merges_and_filters(showing, tmp_path):
     ui = showing(*ORDERS)
     screen, graph = ui.screen("graph"), ui.desk.project.graph
     ask(ui, screen, "seized")
@@ -130,6 +130,9 @@ def test_a_decision_maker_judges_merges_and_filters(showing):
     ui.type("pum")
     ui.settle()
     assert {fact.tail.name for fact in screen.triples.facts} == {"leak", "<b>noisy</b>"}
+    screen.exchange.export("csv")
+    ui.choose(tmp_path / "pump.csv")
+    ui.until(lambda: "Wrote 2 facts" in ui.said)
     ui.click(screen.fold)
     screen.filters.status.setFocus()
     keys(ui, "End")

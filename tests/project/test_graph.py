@@ -1,11 +1,13 @@
 """The graph follows a project, on both engines."""
 
+import re
+
 import pytest
 
 from tlpdesk import Annotation, Project, Relation, Span, State, Term, UserError
 from tlpdesk.corpus.scheme import Kind
+from tlpdesk.graph import wording
 from tlpdesk.graph.values import Filter
-from tlpdesk.store import rows
 
 
 def order(id_, item, problem, *, label="Item", negated=False, confidence=None, **more):
@@ -81,6 +83,8 @@ def test_nodes_are_merged_renamed_and_split_undoably(plant):
         ("Feed pump", "Item"),
         ("PUMPS", "Service"),
     ]
+    ids = {name: id_ for id_, name in graph.to_networkx().nodes(data="name")}
+    assert (ids["Feed pump"], ids["PUMPS"][:5]) == ("pump", "pump#")
     with pytest.raises(UserError, match="not all"):
         graph.split(node, spellings, spellings)
     for _step in range(4):
@@ -114,11 +118,17 @@ def test_a_read_only_copy_shows_the_same_graph(plant, write, tmp_path):
     plant.import_files(write("b.jsonl", [order("6", "fan", "noisy", model="b")]))
     graph.merge(graph.node("pmp"), graph.node("pump"))
     graph.confirm(graph.ask("fan").facts[0])
+    plant.import_files(write("c.jsonl", [order("8", "belt", "worn", model="b")]))
+    graph.reject(graph.ask("belt").facts[0])
+    plant.terms.add(Term("fan", aliases=("ventilator",), broader=("machine",)))
     graph.import_triples(write("t.csv", "head,relation,tail\nseal,Part Of,pump\n"))
     plant.labels.update("has problem", name="suffers", kind=Kind.RELATION)
     plant.packs.read_only_copy(tmp_path / "copy.tlp")
     with Project.open(tmp_path / "copy.tlp", user="engineer") as copy:
         assert facts(copy) == facts(plant)
+        assert facts(copy, status="rejected").keys() == {("belt", "suffers", "worn")}
+        assert facts(copy, meta=(("site", "North"),)).keys() == {("pump", "suffers", "leak")}
+        assert "fan → is a → machine" in map(str, copy.graph.ask("ventilator").facts)
         assert facts(copy)["seal", "part of", "pump"] == (1, "confirmed")
         assert facts(copy)["fan", "suffers", "noisy"] == (1, "confirmed")
         assert facts(copy)["hose", "suffers", "burst"] == (1, "unconfirmed")
@@ -128,10 +138,13 @@ def test_a_read_only_copy_shows_the_same_graph(plant, write, tmp_path):
 
 def test_an_annotator_sees_nobody_elses_facts(plant, write):
     plant.import_files(write("ann.jsonl", [order("7", "fan", "noisy", annotator="ann")]))
+    plant.graph.import_triples(write("t.csv", "head,relation,tail\npump,has problem,leak\n"))
+    guessed = plant.graph.ask("hose").facts[0]
     with Project.open(plant.location, user="ann") as own:
-        assert facts(own, status="confirmed").keys() == {("fan", "has problem", "noisy")}
+        assert facts(own).keys() == {("fan", "has problem", "noisy")}
+        assert own.graph.evidence(guessed) == own.graph.search("pump") == []
         with pytest.raises(UserError, match="decision-maker"):
-            own.graph.reject(own.graph.ask("hose").facts[0])
+            own.graph.reject(guessed)
 
 
 def test_evidence_has_its_heading_and_lead_in(project, write):
@@ -145,17 +158,61 @@ def test_evidence_has_its_heading_and_lead_in(project, write):
     assert project.graph.mentions("seal") == [last.id]
 
 
-def test_a_part_counts_only_in_passages_about_its_whole(project, write):
-    both = order("1", "hose", "leak")
-    both["text"] += " on boom"
-    both["spans"].append({"start": 13, "end": 17, "label": "Item"})
-    both["relations"].append({"head": 0, "tail": 2, "label": "part of"})
-    project.import_files(
-        write("a.jsonl", [order("0", "hose", "leak"), both, order("2", "hose", "burst")])
-    )
-    link, fault = project.graph.ask("what is wrong with the boom").facts
+def report(id_, text, links, **more):
+    """Each word is a span, and a link is two words' places with a relation between them."""
+    labels = {"leak": "Problem", "burst": "Problem", "replace": "Action"}
+    spans = [
+        {"start": word.start(), "end": word.end(), "label": labels.get(word[0], "Item")}
+        for word in re.finditer(r"\S+", text)
+    ]
+    relations = [{"head": head, "tail": tail, "label": label} for head, label, tail in links]
+    return {"id": id_, "text": text, "spans": spans, "relations": relations, **more}
+
+
+def test_a_question_counts_and_quotes_only_the_passages_that_it_is_about(project, write, tmp_path):
+    has, of = "has problem", "part of"
+    lines = [
+        order("0", "hose", "leak"),
+        report("1", "hose leak boom", [(0, has, 1), (0, of, 2)]),
+        order("2", "hose", "burst"),
+        report("3", "oil leak valve seal burst", [(0, has, 1), (2, has, 1), (3, has, 4)]),
+    ]
+    project.import_files(write("a.jsonl", lines))
+    graph = project.graph
+
+    def told(question):
+        return {(f.head.name, f.tail.name, f.count) for f in graph.ask(question).facts}
+
+    link, fault = graph.ask("what is wrong with the boom").facts
     assert (str(link), str(fault)) == ("hose → part of → boom", "hose → has problem → leak")
-    assert fault.example.text == "hose leak on boom"
+    assert wording.support(graph.current(fault)) == "1 source about boom, confirmed"
+    assert [one.text for one in (fault.example, *graph.evidence(fault))] == ["hose leak boom"] * 2
+    graph.export(tmp_path / "boom.csv", question="what is wrong with the boom")
+    assert "true,1,,hose leak boom" in (tmp_path / "boom.csv").read_text("utf-8").splitlines()[2]
+    assert told("hose leak") == {("hose", "leak", 2)}
+    assert told("boom hose leak") == {("hose", "leak", 1), ("hose", "boom", 1)}
+    assert told("where are the oil leaks") == {("valve", "leak", 1)}
+    assert not graph.ask("why does the valve leak").answered
+    assert ("seal", "burst", 1) in told("why does the valve leak")
+    assert ("hose", "leak", 2) not in told("why does the valve leak")
+    project.remove_documents(["1"])
+    assert graph.current(fault) is None
+
+
+def test_a_models_slips_rank_low_and_punctuation_names_nothing(project, write):
+    guesses = [("pump", 0.2), ("pump", 0.2), ("hose", 0.9), (",", 0.9)]
+    lines = [order(n, item, "leak", model="a", confidence=c) for n, (item, c) in enumerate(guesses)]
+    project.import_files(write("a.jsonl", lines))
+    assert [fact.head.name for fact in project.graph.facts().facts] == ["hose", "pump"]
+
+
+def test_a_negated_span_is_still_a_kind_of_what_it_holds(project, write):
+    project.import_files(write("a.txt", "no hydraulic oil"))
+    spans = Span(3, 16, "Item", negated=True), Span(13, 16, "Item")
+    project.annotate(
+        project.passages[1], Annotation(State.DONE, spans, (Relation(0, 1, "part of"),))
+    )
+    assert facts(project).keys() == {("hydraulic oil", "part of", "oil")}
 
 
 def test_the_chosen_model_is_preferred_and_then_the_latest(plant, write):
@@ -166,14 +223,3 @@ def test_the_chosen_model_is_preferred_and_then_the_latest(plant, write):
     assert [(f.count, f.confidence) for f in plant.graph.ask("hose").facts] == [(1, 0.22)]
     plant.models.choose(first)
     assert [(f.count, f.confidence) for f in plant.graph.ask("hose").facts] == [(1, 0.11)]
-
-
-def test_a_pack_gets_the_settings_for_suggestions_and_none_of_the_graph(plant, write, tmp_path):
-    plant.import_files(write("ann.jsonl", [order("7", "fan", "noisy", annotator="ann")]))
-    plant.graph.import_triples(write("t.csv", "head,relation,tail\nseal,part of,pump\n"))
-    with plant._gate.write(None) as change:
-        change.set("live base", "small")
-    plant.packs.pack("ann", tmp_path / "ann.tlp")
-    with Project.open(tmp_path / "ann.tlp") as pack, pack._gate.database.read() as db:
-        assert rows.get_setting(db, "live base") == "small"
-        assert facts(pack).keys() == {("fan", "has problem", "noisy")}

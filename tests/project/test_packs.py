@@ -56,6 +56,25 @@ def test_a_pack_holds_one_share_and_nobody_elses_open_work(main, pack):
         assert own.models.load(own.models.chosen()).name == main.models.chosen().name
 
 
+def test_a_pack_follows_the_settings_and_terms_but_has_none_of_the_graph(main, pack, write):
+    main.suggestions.enable(False)
+    main.suggestions.use_base("small")
+    main.terms.add(Term("pump", broader=("machine",)))
+    main.graph.import_triples(write("t.csv", "head,relation,tail\nsecret,part of,pump\n"))
+    with Project.open(path := pack("ann")) as own:
+        assert (own.suggestions.enabled, own.suggestions.base) == (False, "small")
+        assert list(map(str, own.graph.facts().facts)) == ["pump → is a → machine"]
+        own.terms.add(Term("hose", broader=("line",)))
+    main.suggestions.enable()
+    main.suggestions.use_base(None)
+    main.packs.merge(path)
+    assert (main.suggestions.enabled, main.suggestions.base) == (True, None)
+    assert str(main.graph.ask("hose").facts[0]) == "hose → is a → line"
+    with Project.open(pack("ann")) as own:
+        assert (own.suggestions.enabled, own.suggestions.base) == (True, None)
+    assert b"secret" not in path.read_bytes()
+
+
 def test_a_merge_is_previewed_brings_everything_once_and_is_one_undo_step(main, pack, exported):
     path, before = pack("ann"), exported(main, layer="all")
     theirs = Annotation(State.DONE, (PUMP,), words=((0, 9),), note="hm", question="why?")

@@ -13,6 +13,8 @@ from tlpdesk.i18n import _
 if TYPE_CHECKING:
     from tlpdesk.graph.values import Answer
 
+_CHOICES = 20
+
 
 def graph(
     source: options.SourcePath,
@@ -51,6 +53,7 @@ def graph(
 ) -> None:
     import msgspec
 
+    from tlpdesk.corpus.people import name_key
     from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.graph.picture import Focus
     from tlpdesk.graph.values import Filter
@@ -58,8 +61,8 @@ def graph(
 
     if path_to and not find:
         raise UserError(_("Name the node where the paths start with --find."))
-    if (find and (head or tail)) or (out and (path_to or head or tail)):
-        raise UserError(_("Use --head and --tail without --find, and --out with --find alone."))
+    if (find and (head or tail)) or (out and path_to):
+        raise UserError(_("Use --head and --tail without --find, and --out without --path-to."))
     meta = tuple((pair.partition("=")[0], pair.partition("=")[2]) for pair in where or ())
     wanted = Filter(status, confidence, tuple(label or ()), tuple(relation or ()), meta)
     found = Source(source, ReadOptions(input_format, encoding, text_column))
@@ -73,9 +76,12 @@ def graph(
         parents = {name[:at] for name in summary.labels for at, c in enumerate(name) if c == "/"}
         _check(wanted.labels, (*summary.labels, *sorted(parents)), "--label")
         _check(tuple(column for column, _value in meta), tuple(dict.fromkeys(columns)), "--where")
+        for column, value in meta:
+            if name_key(value) not in map(name_key, own.values(column, None)):
+                _check((value,), tuple(own.values(column, _CHOICES)), f"--where {column}")
         if out:
             inputs = [*found.location.files, *filter(None, [triples])]
-            say(own.export(out, format, wanted, find, inputs))
+            say(own.export(out, format, wanted, find, (head, "", tail), inputs))
         if path_to:
             ends = tuple(own.node(name, wanted).key for name in (find, path_to))
             answer = own.picture(Focus(nodes=ends), wanted).answer
@@ -110,7 +116,8 @@ def _print(answer: "Answer") -> None:
         for name, fact in facts:
             print(f"  {name}  ({wording.support(fact)})")
             if fact.example:
-                print(f"      {wording.quoted(fact.example, 60)}  [{fact.example.source}]")
+                words = f"{wording.quoted(fact.example, 60)}  [{fact.example.source}]"
+                print("      " + words.lstrip())
     if answer.total > len(answer.facts):
         say(
             _("Shown: {n:,} of {total:,}. See --limit.").format(

@@ -35,8 +35,8 @@ class Triple(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     document: str = ""
 
 
-# A triple with the ids of its ends, since two nodes may have one name.
-Edge = tuple[int, int, Triple]
+# A triple with the ids of its ends, which hold no white space. Two nodes may have one name.
+Edge = tuple[str, str, Triple]
 
 _FIELDS = Triple.__struct_fields__
 _OTHER_NAMES = {
@@ -115,7 +115,7 @@ def _write_csv(edges: Iterable[Edge], out: BinaryIO) -> None:
     out.write(csv_bytes([_FIELDS, *rows]))
 
 
-def _ends(edge: Edge) -> Iterator[tuple[int, str, str]]:
+def _ends(edge: Edge) -> Iterator[tuple[str, str, str]]:
     head, tail, triple = edge
     yield head, triple.head, triple.head_label
     yield tail, triple.tail, triple.tail_label
@@ -128,10 +128,10 @@ def as_networkx(edges: Iterable[Edge], clean: Callable[[str], str] = str) -> Any
     graph = nx.MultiDiGraph()
     for number, edge in enumerate(edges):
         for id_, name, label in _ends(edge):
-            graph.add_node(id_, name=clean(name), label=clean(label))
+            graph.add_node(clean(id_), name=clean(name), label=clean(label))
         values = ((field, getattr(edge[2], field)) for field in ("relation", *_FIELDS[5:]))
         known = {f: clean(v) if isinstance(v, str) else v for f, v in values if v is not None}
-        graph.add_edge(edge[0], edge[1], number, **known)
+        graph.add_edge(clean(edge[0]), clean(edge[1]), number, **known)
     return graph
 
 
@@ -148,8 +148,8 @@ def _write_turtle(edges: Iterable[Edge], out: BinaryIO) -> None:
     def literal(text: str) -> str:
         return f'"{text.translate(_TURTLE_ESCAPES)}"'
 
-    def iri(kind: str, name: object) -> str:
-        return f"<urn:tlpdesk:{kind}:{quote(str(name), safe='')}>"
+    def iri(kind: str, name: str) -> str:
+        return f"<urn:tlpdesk:{kind}:{quote(name, safe='')}>"
 
     out.write(
         b"@prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .\n"
@@ -191,7 +191,7 @@ def _write_neo4j(edges: Iterable[Edge], nodes: BinaryIO, links: BinaryIO) -> Non
     """For `neo4j-admin database import`, which by default takes no line break in a cell. A
     negated fact has a type of its own, so that a query for the plain one does not find it."""
     kinds = ("negated:boolean", "confirmed:boolean", "count:int", "confidence:float")
-    named: dict[int, Sequence[object]] = {}
+    named: dict[str, Sequence[object]] = {}
     rows: list[Sequence[object]] = [(":START_ID", ":END_ID", ":TYPE", *kinds, *_FIELDS[9:])]
     for edge in edges:
         for id_, name, label in _ends(edge):

@@ -6,7 +6,7 @@ import numpy as np
 
 from tlpdesk.graph import vocabulary
 from tlpdesk.graph.found import Found, about, linking
-from tlpdesk.graph.network import Network, in_turns
+from tlpdesk.graph.network import Network, Scope, in_turns
 from tlpdesk.graph.nodes import Ids, Mask
 from tlpdesk.graph.reading import Piece, Reader, leaves
 from tlpdesk.graph.vocabulary import Role
@@ -14,6 +14,7 @@ from tlpdesk.i18n import _
 
 LONGEST_QUESTION = 200
 _HIERARCHY = frozenset({"part", "kind"})
+_THING = frozenset({"thing"})
 # The share of a relation's heads that makes a label a usual one there, and not a model's slip.
 _USUAL = 0.2
 _NEAR = 6
@@ -34,31 +35,49 @@ class Question:
         self._small = {piece.small for piece in self._pieces}
         names = [piece for piece in self._pieces if piece.nodes]
         asks = [piece for piece in self._pieces if piece.asks]
-        unknown = [self._words(piece) for piece in self._pieces if piece.unknown]
+        unknown = [piece for piece in self._pieces if piece.unknown]
         self._allowed = np.ones(len(network.count), bool)
         if self._small & vocabulary.FORBIDDING:
             self._allowed = network.negated
-        if len(names) > 1:
-            found = self._connect(names, asks)
+        if len(names) > 2:
+            found = self._among(names)
+        elif len(names) > 1:
+            found = self._connect(names[0], names[1], asks)
         elif names:
             found = self._follow(names[0], asks)
         else:
             found = Found() if unknown else self._survey(asks)
         found.subjects = list(dict.fromkeys(node for piece in names for node in piece.nodes))
-        if not len(found.facts):
-            found.answered, found.facts = False, network.around(found.subjects)
-            found.message = found.message or _("The graph has no answer to that.")
-            if len(found.facts):
-                found.message += " " + _("This is what else it knows.")
-        if unknown:
-            words = _("The graph does not know “{words}”.").format(words="”, “".join(unknown))
-            found.message = f"{words} {found.message}".strip()
-            found.answered = False
-        sought = [self._words(piece) for piece in names[:1]] + unknown[:1]
-        near = (node for words in sought for node in network.search(words, 2 * _NEAR))
+        self._own_up(found, names, unknown)
+        sought = [self._words(piece) for piece in (*names[:1], *unknown[:1])]
+        near = (
+            node
+            for words in sought
+            for node in (*self._reader.shortenings(words), *network.search(words, 2 * _NEAR))
+        )
         found.near = [n for n in dict.fromkeys(near) if n not in found.subjects][:_NEAR]
         found.reading = [(self._words(p), said) for p in self._pieces if (said := self._said(p))]
         return found
+
+    def _own_up(self, found: Found, names: Sequence[Piece], unknown: Sequence[Piece]) -> None:
+        """Say what was not answered, and offer the next best."""
+        network, words = self._network, "”, “".join(map(self._words, unknown))
+        said = [_("The graph does not know “{words}”.").format(words=words)] * bool(unknown)
+        if names and any(piece.sense and "cause" in piece.sense.ideas for piece in unknown):
+            scope = tuple(name.nodes for name in names)
+            # A report that tells of a fault mostly goes on to tell what was behind it.
+            if len(told := network.told_in(scope)):
+                found.facts, found.links, found.scopes = told[:0], {}, {}
+                found.add(told, scope)
+                found.message = _("This is what the passages about it state.")
+        if not len(found.facts):
+            found.answered, found.facts = False, network.around(found.subjects)
+            nothing = _("It has no answer.") if unknown else _("The graph has no answer to that.")
+            found.message = found.message or nothing
+            if len(found.facts):
+                found.message += " " + _("This is what else it knows.")
+        found.answered &= not unknown
+        found.message = " ".join([*said, found.message]).strip()
 
     def _words(self, piece: Piece) -> str:
         return self._text[piece.start : piece.end]
@@ -67,9 +86,9 @@ class Question:
         if piece.nodes:
             words = _("the nearest node, {names}") if piece.guessed else _("the node {names}")
             return words.format(names=", ".join(map(self._network.nodes.name, piece.nodes)))
-        if piece.small:
-            return _("negated facts only") if piece.small in vocabulary.FORBIDDING else ""
-        return _("not known") if piece.unknown else self._meanings.get(piece.start, "")
+        if piece.small in vocabulary.FORBIDDING:
+            return _("negated facts only")
+        return self._meanings.get(piece.start, "")
 
     def _owner_is_named(self, ask: Piece, name: Piece) -> bool:
         """ "What is part of the pump" names the owner, and "what is the pump part of" does not."""
@@ -147,27 +166,17 @@ class Question:
         )
         return self._reach(own, self._step(own, down, up, ~own), links) & ~own
 
-    def _alongside(self, facts: Ids, own: Mask, found: Found) -> Ids:
-        """Those that a passage about the nodes states, the most often stated first. An imported
-        triple has no passage to tell by, and so stays."""
-        network = self._network
-        owners, sources = network.sources(facts)
-        shared = np.isin(sources, network.sources(network.touching(own))[1]) | (sources < 0)
-        found.sources = sources[shared]
-        counts = np.bincount(owners[shared], minlength=len(facts))
-        return facts[np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]]
-
-    def _further(self, own: Mask, step: Callable[[Mask], Ids], found: Found) -> None:
-        """Add the facts of the nodes' kinds and parts. Every machine has a hose, so a part's fact
+    def _further(self, name: Piece, step: Callable[[Mask], Ids], found: Found) -> None:
+        """Add the facts of the node's kinds and parts. Every machine has a hose, so a part's fact
         counts only where its passage is about the whole too."""
+        network, scope, direct = self._network, (name.nodes,), len(found.facts)
+        own = network.among(name.nodes)
         parts, kinds = (self._members(own, idea, found.links) for idea in ("part", "kind"))
-        facts = np.append(step(kinds), self._alongside(step(parts & ~kinds), own, found))
-        if len(facts := facts[~np.isin(facts, found.facts)]):
-            groups = np.repeat([0, 1], [len(found.facts), len(facts)])
-            found.facts = in_turns(np.append(found.facts, facts), groups)
-            found.message = _(
-                "With the facts about its kinds and parts. Their counts cover all of the text."
-            )
+        found.add(step(kinds))
+        found.add(network.within(step(parts & ~kinds), scope), scope)
+        if len(found.facts) > direct:
+            found.facts = in_turns(found.facts, (np.arange(len(found.facts)) >= direct) * 1)
+            found.message = _("With the facts about its kinds and parts.")
 
     def _follow(self, name: Piece, asks: Sequence[Piece]) -> Found:
         network, own = self._network, self._network.among(name.nodes)
@@ -178,7 +187,7 @@ class Question:
         forward, backward, ends = self._wanted(name, asks)
         found, alike = Found(self._step(own, forward, backward, ends)), ends[name.nodes[0]]
         if not (alike and any(ask.sense and ask.sense.ideas & _HIERARCHY for ask in asks)):
-            self._further(own, lambda of: self._step(of, forward, backward, ends & ~own), found)
+            self._further(name, lambda of: self._step(of, forward, backward, ends & ~own), found)
         if len(found.facts) or alike:
             return found
         if len(labelled := self._step(own, self._allowed, self._allowed, ends)):
@@ -190,24 +199,42 @@ class Question:
         message = _("No fact says so directly. These are two steps away.")
         return Found(further, links=links, answered=False, message=message * bool(len(further)))
 
-    def _connect(self, names: Sequence[Piece], asks: Sequence[Piece]) -> Found:
+    def _third(self, first: Piece, second: Piece, asks: Sequence[Piece]) -> Found | None:
+        """ "What was done about the leaking hose" and "where are the oil leaks" want a third node,
+        linked to one of the two in a passage about the other."""
         network, found = self._network, Found()
-        first, second = names[0], names[-1]
-        one, other = network.among(first.nodes), network.among(second.nodes)
-        # "What was done about the leaking hose" wants a third node, linked to both in one passage.
-        if third := [
-            a for a in asks if a.labels and not (network.labelled(a.labels) & (one | other)).any()
-        ]:
-            wanted = self._wanted(first, third)
-            near = [
-                self._alongside(self._step(own, *wanted), beside, found)
-                for own, beside in ((one, other), (other, one))
-            ]
-            found.facts = np.append(near[0], near[1][~np.isin(near[1], near[0])])
+        named = network.among([*first.nodes, *second.nodes])
+        pairs = [(first, second), (second, first)]
+        third = [a for a in asks if a.labels and not (network.labelled(a.labels) & named).any()]
+        where = next((p for p in self._pieces if p.small in vocabulary.WHERE), None)
+        if not third and where and (labels := self._reader.labels_of(_THING)):
+            third = [Piece(where.start, where.end, labels=tuple(labels))]
+            pairs = [p for p in pairs if network.nodes.label_of(p[0].nodes[0]) not in labels]
+        if not third:
+            return None
+        forward, backward, ends = self._wanted(first, third)
+        for name, beside in pairs:
+            facts = self._step(network.among(name.nodes), forward, backward, ends & ~named)
+            found.add(network.within(facts, (beside.nodes,)), (beside.nodes,))
+        return found if len(found.facts) or not where else None
+
+    def _among(self, names: Sequence[Piece]) -> Found:
+        """Three names or more: what links them, in the passages about them all."""
+        network, found = self._network, Found()
+        scope: Scope = tuple(name.nodes for name in names)
+        named = network.among([node for nodes in scope for node in nodes])
+        facts = network.between(named, named)
+        found.add(network.within(facts[self._allowed[facts]], scope), scope)
+        return found
+
+    def _connect(self, first: Piece, second: Piece, asks: Sequence[Piece]) -> Found:
+        if found := self._third(first, second, asks):
             return found
-        found.facts = network.between(one, other)
-        self._further(one, lambda of: network.between(of & ~other, other), found)
-        self._further(other, lambda of: network.between(of & ~one, one), found)
+        network = self._network
+        one, other = network.among(first.nodes), network.among(second.nodes)
+        found = Found(network.between(one, other))
+        self._further(first, lambda of: network.between(of & ~other, other), found)
+        self._further(second, lambda of: network.between(of & ~one, one), found)
         found.facts = found.facts[self._allowed[found.facts]]
         found.links = {n: fact for n, fact in found.links.items() if not (one[n] or other[n])}
         if not len(found.facts) and not (one & other).any():

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tlpdesk.graph.network import Network
+from tlpdesk.graph.network import Network, Scope
 from tlpdesk.graph.nodes import Ids
 from tlpdesk.graph.paths import LONGEST, paths
-from tlpdesk.graph.values import Answer
+from tlpdesk.graph.values import Answer, Fact
 from tlpdesk.i18n import _
 
 _PATHS = 4
@@ -17,7 +17,7 @@ _PATHS = 4
 @dataclass
 class Found:
     """`links` gives, for a node that was reached from a subject, the fact that led to it.
-    `sources` are where the facts are best quoted from."""
+    `scopes` holds the facts that answer only in some of their passages."""
 
     facts: Ids = field(default_factory=lambda: np.empty(0, np.int64))
     subjects: Sequence[int] = ()
@@ -26,7 +26,17 @@ class Found:
     answered: bool = True
     message: str = ""
     near: Sequence[int] = ()
-    sources: Ids | None = None
+    scopes: dict[int, Scope] = field(default_factory=dict)
+
+    def add(self, facts: Ids, scope: Scope = ()) -> None:
+        """Those that it has already keep their place and their scope."""
+        facts = facts[~np.isin(facts, self.facts)]
+        self.facts = np.append(self.facts, facts)
+        if scope:
+            self.scopes |= dict.fromkeys(facts.tolist(), scope)
+
+    def fact(self, network: Network, id_: int) -> Fact:
+        return network.fact(id_, self.scopes.get(id_, ()))
 
     def first(self, network: Network, limit: int | None) -> list[int]:
         """The first facts, each after those that link it to a subject."""
@@ -46,7 +56,7 @@ class Found:
 
     def answer(self, network: Network, listed: list[int]) -> Answer:
         return Answer(
-            tuple(map(network.fact, listed)),
+            tuple(self.fact(network, id_) for id_ in listed),
             len(listed) + int(np.count_nonzero(~np.isin(self.facts, listed))),
             tuple(map(network.node, self.subjects)),
             tuple(self.reading),
@@ -65,6 +75,14 @@ def about(network: Network, nodes: Sequence[int]) -> Found:
             name=network.nodes.name(nodes[0])
         )
     return found
+
+
+def matching(network: Network, head: str, relation: str, tail: str) -> Found:
+    keep = network.typed([relation] if relation else network.types)
+    for words, ends in ((head, network.head), (tail, network.tail)):
+        if words.strip():
+            keep &= network.nodes.holding(words)[ends]
+    return Found(np.flatnonzero(keep))
 
 
 def linking(network: Network, start: int, end: int) -> Found:

@@ -14,12 +14,18 @@ from tlpdesk.graph.nodes import Ids, Mask, Nodes
 from tlpdesk.graph.statements import Rows
 from tlpdesk.graph.values import Fact, FactKey, Filter, Node, Status, Summary
 
+# The confidence that ranks a prediction which states none.
+_UNSURE = 0.5
 # For up to this many nodes, comparing is quicker than looking up.
 _FEW = 4
+_REMEMBERED = 4
+# The passages that have a fact about a node from each group. With no groups, every passage.
+Scope = tuple[tuple[int, ...], ...]
 
 
 class Network:
     """Facts are numbered strongest first, so that any selection of them is already in order.
+    A statement adds its confidence to its fact's strength, and a confirmed one adds 1.
 
     `passages` are those that pass the filter's `meta`, if it has any.
     """
@@ -34,6 +40,7 @@ class Network:
         passages: Collection[int] = (),
     ) -> None:
         self.nodes, self.types, self._rows, self._wanted = nodes, types, rows, wanted
+        self._scopes: dict[Scope, Mask] = {}
         self._type_ids = {name: id_ for id_, name in enumerate(types)}
         head, tail = nodes.of_form[rows["head"]], nodes.of_form[rows["tail"]]
         codes = self._code(head.astype(np.int64), rows["relation"], tail, rows["negated"])
@@ -78,14 +85,16 @@ class Network:
         count = np.add.reduceat(rows["count"][kept] * fresh, starts, dtype=np.int64)
         sure = np.logical_or.reduceat(confirmed[kept], starts)
         confidence = np.fmax.reduceat(rows["confidence"][kept], starts)
-        order = np.argsort(
-            -(count + np.where(sure, 0.9, 0.8 * np.nan_to_num(confidence))), kind="stable"
-        )
+        belief = np.where(confirmed[kept], 1, np.nan_to_num(rows["confidence"][kept], nan=_UNSURE))
+        worth = rows["count"][kept] * belief * fresh
+        order = np.argsort(-np.add.reduceat(worth, starts), kind="stable")
         self.count, self.confirmed, self._confidence = count[order], sure[order], confidence[order]
         firsts = kept[starts[order]]
         self.head, self.tail = (self.nodes.of_form[rows[end][firsts]] for end in ("head", "tail"))
         self.relation, self.negated = rows["relation"][firsts], rows["negated"][firsts]
-        self._codes, self._stated = codes[firsts], kept[fresh]
+        self._codes, self._stated, self._worth = codes[firsts], kept[fresh], worth[fresh]
+        # Imported triples and terms have no passage, and all take the place of passage 0.
+        self._passage = np.maximum(0, rows["source"][self._stated])
         bounds = np.append(np.flatnonzero(opens[fresh]), len(self._stated))
         self._starts, self._ends = bounds[:-1][order], bounds[1:][order]
         self.degree = np.bincount(np.append(self.head, self.tail), minlength=size)
@@ -138,36 +147,66 @@ class Network:
         facts = self.touching(own)
         return in_turns(facts, self.relation[facts] * 2 + own[self.head[facts]])
 
-    def find(self, key: FactKey) -> int | None:
-        code = self._code_of(key)
-        found = np.flatnonzero(self._codes == (-1 if code is None else code))
-        return int(found[0]) if len(found) else None
-
-    def stated(self, fact: int, limit: int | None, favoured: Ids | None = None) -> Rows:
-        """One statement for each place: those from `favoured` sources, then people's, and then the
-        model's surest."""
-        own = self._stated[self._starts[fact] : self._ends[fact]]
-        if len(own) > 1:
-            rows = self._rows
-            rank = np.where(rows["confirmed"][own], 2 + (rows["source"][own] > 0), 0)
-            if favoured is not None:
-                rank += 4 * np.isin(rows["source"][own], favoured)
-            own = own[np.argsort(-(rank + np.nan_to_num(rows["confidence"][own])), kind="stable")]
-        return np.asarray(self._rows[own[:limit]])
-
-    def sources(self, facts: Ids) -> tuple[Ids, Ids]:
-        """Each place where one of the facts is stated: the fact's index here, and its source."""
+    def _places(self, facts: Ids) -> tuple[Ids, Ids]:
+        """Each place where one of the facts is stated: the fact's index here, and the place's."""
         sizes = self._ends[facts] - self._starts[facts]
         owners = np.repeat(np.arange(len(facts)), sizes)
         shifts = self._starts[facts] - (np.cumsum(sizes) - sizes)
-        return owners, self._rows["source"][self._stated[np.arange(len(owners)) + shifts[owners]]]
+        return owners, np.arange(len(owners)) + shifts[owners]
+
+    def _passages(self, scope: Scope) -> Mask:
+        """What has no passage cannot be told apart, and so is in every scope."""
+        if scope not in self._scopes:
+            each = np.zeros((len(scope), self._passage.max(initial=0) + 1), bool)
+            for own, nodes in zip(each, scope, strict=True):
+                own[self._passage[self._places(self.touching(self.among(nodes)))[1]]] = True
+                own[0] = True
+            self._scopes = dict(list(self._scopes.items())[-_REMEMBERED:])
+            self._scopes[scope] = np.logical_and.reduce(each)
+        return self._scopes[scope]
+
+    def within(self, facts: Ids, scope: Scope) -> Ids:
+        """Those that are stated in the scope, the strongest there first."""
+        owners, places = self._places(facts)
+        inside = self._passages(scope)[self._passage[places]]
+        worth = np.bincount(owners[inside], self._worth[places[inside]], len(facts))
+        stated = np.unique(owners[inside])
+        return facts.take(stated[np.argsort(-worth[stated], kind="stable")])
+
+    def told_in(self, scope: Scope) -> Ids:
+        """All that the scope's passages state."""
+        inside = self._passages(scope)[self._passage] & (self._passage > 0)
+        before = np.append(0, np.cumsum(inside))
+        return self.within(np.flatnonzero(before[self._ends] > before[self._starts]), scope)
+
+    def _statements(self, fact: int, scope: Scope) -> Ids:
+        own = slice(self._starts[fact], self._ends[fact])
+        found: Ids = self._stated[own]
+        return found.compress(self._passages(scope)[self._passage[own]]) if scope else found
+
+    def stated(self, fact: int, limit: int | None, scope: Scope = ()) -> Rows:
+        """One statement for each place: people's, and then the model's surest."""
+        own, rows = self._statements(fact, scope), self._rows
+        if len(own) > 1:
+            rank = np.where(rows["confirmed"][own], 2 + (rows["source"][own] > 0), 0)
+            own = own[np.argsort(-(rank + np.nan_to_num(rows["confidence"][own])), kind="stable")]
+        return np.asarray(rows[own[:limit]])
+
+    def locate(self, fact: Fact) -> tuple[int, Scope] | None:
+        """Where a fact from an earlier answer now is, if it still stands."""
+        code = self._code_of(fact.key)
+        found = np.flatnonzero(self._codes == (-1 if code is None else code))
+        groups = ((self.nodes.by_key(node.key) for node in group) for group in fact.within)
+        scope = tuple(tuple(node for node in group if node is not None) for group in groups)
+        stands = len(found) and len(self._statements(found[0], scope))
+        return (int(found[0]), scope) if stands else None
 
     def node(self, id_: int) -> Node:
         nodes = self.nodes
         counts = int(nodes.mentions[id_]), int(self.degree[id_])
         return Node(nodes.keys[id_], nodes.name(id_), nodes.label_of(id_), *counts)
 
-    def fact(self, id_: int) -> Fact:
+    def fact(self, id_: int, scope: Scope = ()) -> Fact:
         confidence = float(self._confidence[id_])
         status: Status = "rejected" if self._wanted.status == "rejected" else "unconfirmed"
         return Fact(
@@ -175,18 +214,20 @@ class Network:
             self.types[self.relation[id_]],
             self.node(self.tail[id_]),
             bool(self.negated[id_]),
-            int(self.count[id_]),
+            int(self._rows["count"][self._statements(id_, scope)].sum()),
             "confirmed" if self.confirmed[id_] else status,
             None if isnan(confidence) else round(confidence, 4),
             tuple(self._verdicts.get(int(self._codes[id_]), ())),
+            tuple(tuple(map(self.node, group)) for group in scope),
         )
 
     def search(self, text: str, limit: int) -> list[int]:
-        """The nodes whose names complete the text, and then those that it may misspell."""
+        """The nodes whose names complete the text, and then those that it may misspell. Failing
+        both, those that are anything like it."""
         found = self.nodes.completing(text, self.weight, limit)
         if len(found) < limit and not self.nodes.called(text):
             found += self.nodes.misspelt(text, self.weight)
-        return list(dict.fromkeys(found))[:limit]
+        return list(dict.fromkeys(found or self.nodes.resembling(text, self.weight)))[:limit]
 
 
 def in_turns(facts: Ids, groups: Ids) -> Ids:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from tlpdesk.corpus.lexicon import Term
@@ -17,6 +17,8 @@ Ids = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 
 _MISSPELT = 20
+# The most names to compare with a text that is like none.
+_COMPARED = 5000
 _TEXT = np.dtypes.StringDType()
 
 
@@ -189,6 +191,19 @@ class Nodes:
         distances = process.cdist([wanted], names, scorer=OSA.distance, score_cutoff=slips)[0]
         near = distances <= slips
         return self._ranked(keys[near], distances[near], weights, _MISSPELT)
+
+    def resembling(self, text: str, weights: Ids) -> list[int]:
+        """For a Chinese word that is shortened, or typed as another that sounds the same."""
+        wanted = normal(text)
+        if wanted.isascii():
+            return []
+        lacking = np.bitwise_count(_signatures([wanted])[0] & ~self._letters)
+        keys = np.flatnonzero(lacking <= len(wanted) // 2)
+        if len(keys) > _COMPARED:
+            keys = keys[np.argpartition(-weights[self._roots[keys]], _COMPARED)[:_COMPARED]]
+        names = self._searched[keys].tolist()
+        scores = process.cdist([wanted], names, scorer=fuzz.ratio, score_cutoff=50)[0]
+        return self._ranked(keys[scores > 0], 100 - scores[scores > 0], weights, _MISSPELT)
 
     def completing(self, text: str, weights: Ids, limit: int) -> list[int]:
         """The very name, then those that start with the text, then those that hold it."""

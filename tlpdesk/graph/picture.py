@@ -94,7 +94,7 @@ def draw(network: Network, focus: Focus, found: Found, answer: Answer) -> Pictur
     return Picture(
         answer,
         tuple(map(network.node, nodes)),
-        tuple(map(network.fact, facts)),
+        tuple(found.fact(network, fact) for fact in facts),
         {network.nodes.keys[node]: int(network.degree[node]) - drawn[node] for node in nodes},
         network.summary,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 import regex
 from Stemmer import Stemmer
@@ -17,6 +18,8 @@ _UNIT = regex.compile(r"\p{Han}|[[\p{L}\p{N}\p{M}]--\p{Han}]+|\S", regex.V1)
 _CAMEL = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|_")
 _LEADING_HAN = regex.compile(r"\p{Han}+(?=\s)")
 _LONGEST_NAME = 24
+# A clipped word keeps three letters and loses four, as "cyl" does and "pin" for "pinion" does not.
+_KEPT, _LOST = 3, 4
 _ENDINGS = ("", "e", "ing", "ed", "age", "ment", "ion")
 _SMALL = vocabulary.ASKING | vocabulary.PASSIVE | vocabulary.OWNING | vocabulary.FILLERS
 
@@ -48,6 +51,14 @@ def _phrases(text: str) -> Iterator[tuple[int, int]]:
     units = [match.span() for match in _UNIT.finditer(text)]
     for at, (start, _end) in enumerate(units):
         yield from ((start, end) for _start, end in units[at : at + _LONGEST_NAME])
+
+
+def _clipped(name: str) -> Iterator[str]:
+    """How a work order may shorten a name of two or three words: "air con", "hyd hose"."""
+    words = name.lower().split()
+    if 1 < len(words) <= 3 and all(w.isascii() and w.isalpha() and w not in _SMALL for w in words):
+        ways = ([w, *(w[:n] for n in range(_KEPT, min(len(w), 16) - _LOST + 1))] for w in words)
+        yield from map(" ".join, product(*ways))
 
 
 def _sense_of(name: str) -> Sense | None:
@@ -87,6 +98,15 @@ class Reader:
         found = ((name, s) for name, s in self.senses.items() if s.ideas & ideas)
         return {name: sense.role is not Role.INVERSE for name, sense in found}
 
+    def labels_of(self, ideas: frozenset[str]) -> list[str]:
+        return [name for name, own in self._ideas.items() if own & ideas]
+
+    def shortenings(self, name: str) -> list[int]:
+        """The nodes that may stand for it. Initials say too little for a question to take them."""
+        initials = "/".join(word[0] for word in name.split())
+        forms = (*_clipped(name), *[initials] * ("/" in initials))
+        return [node for form in forms for node in self._network.nodes.called(form)]
+
     def read(self, text: str) -> list[Piece]:
         pieces = self._with_unknown(text, self._longest(text))
         for piece in [piece for piece in pieces if piece.unknown and not piece.sense][:3]:
@@ -114,7 +134,7 @@ class Reader:
         if sense:
             types = self.types_of(sense.ideas)
         if sense and (sense.role is Role.NOUN or not types):
-            labels = [*labels, *(name for name, own in self._ideas.items() if own & sense.ideas)]
+            labels = [*labels, *self.labels_of(sense.ideas)]
         if name := self._named_types.get(key):
             types.setdefault(name, None)
         if not (types or labels) and (key in _SMALL or key in vocabulary.FORBIDDING):
@@ -124,18 +144,21 @@ class Reader:
 
     def _named(self, words: str) -> tuple[int, ...]:
         """The nodes with this name and, in English, other forms of it, as "changed out" is."""
-        nodes = self._network.nodes
-        found = nodes.called(words)
+        nodes, forms = self._network.nodes, list(_clipped(words))
         first, _gap, rest = words.lower().partition(" ")
         if first.isascii() and first.isalpha() and " " not in rest:
             stem = self._stem(first)
-            forms = (base + ending for base in (stem, stem + stem[-1]) for ending in _ENDINGS)
-            others = [
-                n for f in forms if self._stem(f) == stem for n in nodes.called(f"{f} {rest}")
-            ]
-            # The label keeps "pumping" from standing for "pump".
-            found += [n for n in others if not found or nodes.label[n] == nodes.label[found[0]]]
+            bent = (base + ending for base in (stem, stem + stem[-1]) for ending in _ENDINGS)
+            forms += (f"{form} {rest}" for form in bent if self._stem(form) == stem)
+        found = nodes.called(words)
+        others = [n for form in forms for n in nodes.called(form)]
+        found += [n for n in others if not found or self._alike(n, found[0])]
         return tuple(dict.fromkeys(found))
+
+    def _alike(self, *pair: int) -> bool:
+        """ "Crack" may stand for "cracked", both being faults, but not "pumping" for "pump"."""
+        one, other = map(self._network.nodes.label_of, pair)
+        return one == other or bool(self._ideas.get(one, set()) & self._ideas.get(other, set()))
 
     def _longest(self, text: str) -> list[Piece]:
         """The pieces that cover the most, in the longest stretches."""

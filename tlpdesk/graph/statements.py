@@ -1,5 +1,6 @@
 """Every place where a relation is stated, in arrays that hold millions."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from math import nan
 from typing import Any
@@ -23,6 +24,8 @@ STATEMENT = np.dtype(
     align=True,
 )
 _MENTION = np.dtype([("source", "i4"), ("form", "i4")])
+# A model's span with none is a slip, and names nothing.
+_LETTER = re.compile(r"[^\W_]")
 
 
 class Statements:
@@ -57,10 +60,11 @@ class Statements:
         for id_, start, text, annotation, confirmed in passages:
             spans = annotation.spans
             forms = [
-                form(text[s.start - start : s.end - start], names[s.label])
-                if s.label in names
+                form(words, names[s.label])
+                if s.label in names and (confirmed or _LETTER.search(words))
                 else -1
                 for s in spans
+                for words in [text[s.start - start : s.end - start]]
             ]
             mentions += [(id_, found) for found in forms if found >= 0]
             for r in annotation.relations:
@@ -71,6 +75,8 @@ class Statements:
                 known = [
                     c for c in (r.confidence, head.confidence, tail.confidence) if c is not None
                 ]
+                # "No electrical power" does not deny that electrical power is power.
+                apart = head.end <= tail.start or tail.end <= head.start
                 rows.append(
                     (
                         id_,
@@ -79,7 +85,7 @@ class Statements:
                         forms[r.tail],
                         1,
                         min(known) if known and not confirmed else nan,
-                        r.negated or head.negated or tail.negated,
+                        r.negated or (apart and (head.negated or tail.negated)),
                         confirmed,
                         (
                             head.start - start,

@@ -9,6 +9,9 @@ from tlpdesk.i18n import _
 
 Status = Literal["any", "confirmed", "unconfirmed", "rejected"]
 FactKey = tuple[str, str, str, bool]
+# Words of a head's name, a relation type, and words of a tail's name. An empty one fits any.
+Pattern = tuple[str, str, str]
+ANY: Pattern = ("", "", "")
 
 
 class Node(Struct, frozen=True):
@@ -52,7 +55,8 @@ class Evidence(Struct, frozen=True):
 class Fact(Struct, frozen=True):
     """An edge. `count` is how many passages state it, and `confidence` the model's highest.
 
-    `verdicts` names the stored decisions that apply to it.
+    `verdicts` names the stored decisions that apply to it. With `within`, the count and the
+    evidence are only of the passages about a node from each of its groups.
     """
 
     head: Node
@@ -63,6 +67,7 @@ class Fact(Struct, frozen=True):
     status: Status
     confidence: float | None = None
     verdicts: tuple[str, ...] = ()
+    within: tuple[tuple[Node, ...], ...] = ()
     example: Evidence | None = None
 
     @property

@@ -91,9 +91,10 @@ def _words(listed: str) -> frozenset[str]:
     return frozenset(map(normal, listed.split(",")))
 
 
-ASKING = _words(
-    "what,which,how,where,what is a,what is an,how much,how many,"
-    "哪些,有哪些,哪个,哪,哪里,哪几个,什么,"
+WHERE = _words("where,哪里,哪儿,何处,什么地方")
+ASKING = WHERE | _words(
+    "what,which,how,what is a,what is an,how much,how many,"
+    "哪些,有哪些,哪个,哪,哪几个,什么,"
     "有什么,啥,怎么,怎样,如何,多少,几个,哪几级,哪种"
 )
 PASSIVE = _words("by,由,被")

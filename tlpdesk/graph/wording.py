@@ -35,6 +35,9 @@ def standing(fact: Fact) -> str:
 
 def support(fact: Fact) -> str:
     places = ngettext("{n:,} source", "{n:,} sources", fact.count).format(n=fact.count)
+    if fact.within:
+        names = " + ".join(group[0].name for group in fact.within)
+        places = _("{sources} about {names}").format(sources=places, names=names)
     return f"{places}, {standing(fact)}"
 
 

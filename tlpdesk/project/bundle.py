@@ -8,6 +8,7 @@ from tlpdesk.corpus.annotation import State
 from tlpdesk.corpus.people import Person
 from tlpdesk.corpus.record import Record
 from tlpdesk.corpus.resolution import GOLD
+from tlpdesk.project import suggestions
 from tlpdesk.project.graph_models import ranked_models
 from tlpdesk.project.models import role_setting
 from tlpdesk.project.standing import OWNER
@@ -23,7 +24,7 @@ LEXICON_TABLES = ("terms", "word_rules")
 # it.
 ISSUED, GIVEN = "issued", "given"
 # The settings that the project decides for its packs.
-SHARED_SETTINGS = ("suggestions", "live base")
+SHARED_SETTINGS = (suggestions.SWITCH, suggestions.BASE)
 
 
 @dataclass

@@ -17,14 +17,25 @@ from tlpdesk.errors import UserError
 from tlpdesk.formats.triples import Edge, Triple, as_networkx, write_triples
 from tlpdesk.graph import context, picture
 from tlpdesk.graph.answering import Question
-from tlpdesk.graph.found import Found, about, linking
+from tlpdesk.graph.edits import TAG
+from tlpdesk.graph.found import Found, about, linking, matching
 from tlpdesk.graph.network import Network
-from tlpdesk.graph.nodes import Ids
 from tlpdesk.graph.paths import paths
 from tlpdesk.graph.picture import Focus, Picture
 from tlpdesk.graph.reading import Reader
 from tlpdesk.graph.statements import STATEMENT, Rows
-from tlpdesk.graph.values import EVERYTHING, Answer, Evidence, Fact, Filter, Node, Spelling, Summary
+from tlpdesk.graph.values import (
+    ANY,
+    EVERYTHING,
+    Answer,
+    Evidence,
+    Fact,
+    Filter,
+    Node,
+    Pattern,
+    Spelling,
+    Summary,
+)
 from tlpdesk.i18n import _, ngettext
 from tlpdesk.progress import Progress, Update, silent
 from tlpdesk.project.gate import Gate
@@ -108,11 +119,7 @@ class Graph(Editing):
     ) -> Answer:
         """The facts of this type whose ends' names hold these words, the strongest first."""
         with self._read(where) as (db, network):
-            keep = network.typed([relation] if relation else network.types)
-            for words, ends in ((head, network.head), (tail, network.tail)):
-                if words.strip():
-                    keep &= network.nodes.holding(words)[ends]
-            return self._answer(db, network, Found(np.flatnonzero(keep)), limit)
+            return self._answer(db, network, matching(network, head, relation, tail), limit)
 
     def paths(
         self, start: Node | str, end: Node | str, where: Filter = EVERYTHING, limit: int = 4
@@ -151,7 +158,7 @@ class Graph(Editing):
         with self._read(self._loaded.filter) as (_db, network):
             return self._loaded.mentioning(self._id(network, node))
 
-    def values(self, column: str, limit: int = 200) -> list[str]:
+    def values(self, column: str, limit: int | None = 200) -> list[str]:
         """The commonest values of a column of the metadata, to filter by."""
         with self._read(self._loaded.filter) as (db, _network):
             return sorted(value for value, _n in self._loaded.values(db, column).most_common(limit))
@@ -159,15 +166,15 @@ class Graph(Editing):
     def current(self, fact: Fact, where: Filter = EVERYTHING) -> Fact | None:
         """The fact as it now stands, if it still does."""
         with self._read(where) as (_db, network):
-            return None if (found := network.find(fact.key)) is None else network.fact(found)
+            return network.fact(*found) if (found := network.locate(fact)) else None
 
     def evidence(
         self, fact: Fact, where: Filter = EVERYTHING, limit: int | None = 10
     ) -> list[Evidence]:
         """Where it is stated: by people first, and then where the model is surest."""
         with self._read(where) as (db, network):
-            found = network.find(fact.key)
-            listed = [] if found is None else self._evidence(db, network.stated(found, limit))
+            found = network.locate(fact)
+            listed = self._evidence(db, network.stated(found[0], limit, found[1])) if found else []
             return [
                 replace(
                     one,
@@ -207,31 +214,34 @@ class Graph(Editing):
         return found
 
     def _examples(
-        self, db: Connection, network: Network, ids: Sequence[int], favoured: Ids | None = None
+        self, db: Connection, network: Network, found: Found, ids: Sequence[int]
     ) -> list[Evidence]:
-        stated = np.array([network.stated(id_, 1, favoured)[0] for id_ in ids], STATEMENT)
-        return self._evidence(db, stated)
+        stated = [network.stated(id_, 1, found.scopes.get(id_, ()))[0] for id_ in ids]
+        return self._evidence(db, np.array(stated, STATEMENT))
 
     def _answer(self, db: Connection, network: Network, found: Found, limit: int | None) -> Answer:
         ids = found.first(network, limit)
         answer = found.answer(network, ids)
-        pairs = zip(answer.facts, self._examples(db, network, ids, found.sources), strict=True)
+        pairs = zip(answer.facts, self._examples(db, network, found, ids), strict=True)
         return replace(answer, facts=tuple(replace(fact, example=one) for fact, one in pairs))
 
-    def _edges(self, db: Connection, network: Network, ids: Sequence[int]) -> Iterator[Edge]:
+    def _edges(
+        self, db: Connection, network: Network, found: Found, ids: Sequence[int]
+    ) -> Iterator[Edge]:
         for start in range(0, len(ids), _BATCH):
             self.progress(Update(start / len(ids)))
             batch = ids[start : start + _BATCH]
-            for id_, one in zip(batch, self._examples(db, network, batch), strict=True):
-                f = network.fact(id_)
+            for id_, one in zip(batch, self._examples(db, network, found, batch), strict=True):
+                f = found.fact(network, id_)
                 claim = f.head.name, f.relation, f.tail.name, f.head.label, f.tail.label, f.negated
                 support = f.status == "confirmed", f.count, f.confidence, one.text, one.document
-                yield int(network.head[id_]), int(network.tail[id_]), Triple(*claim, *support)
+                head, tail = (node.key.replace(TAG, "#") for node in (f.head, f.tail))
+                yield head, tail, Triple(*claim, *support)
 
     def to_networkx(self, where: Filter = EVERYTHING) -> Any:
-        """A MultiDiGraph, with what `export` writes as the attributes of its nodes and edges."""
+        """A MultiDiGraph of the nodes' keys, with what `export` writes as attributes."""
         with self._read(where) as (db, network):
-            return as_networkx(self._edges(db, network, range(len(network.count))))
+            return as_networkx(self._edges(db, network, Found(), range(len(network.count))))
 
     def export(
         self,
@@ -239,16 +249,21 @@ class Graph(Editing):
         format: str | None = None,
         where: Filter = EVERYTHING,
         question: str = "",
+        pattern: Pattern = ANY,
         inputs: Sequence[Path] = (),
     ) -> str:
-        """Write every fact, or those that answer a question, and give a summary. `format` is
-        "csv", "graphml", "turtle" or "neo4j", and normally follows from the suffix."""
+        """Write the facts that answer a question, or else those that `facts(*pattern)` gives, and
+        give a summary. `format` is "csv", "graphml", "turtle" or "neo4j", and normally follows
+        from the suffix."""
         with self._read(where) as (db, network):
-            ids: Sequence[int] = range(len(network.count))
+            found = matching(network, *pattern)
+            ids = found.facts.tolist()
             if question:
                 found = self._found(db, network, Focus(question))
                 ids = found.first(network, None) if found.answered else []
             spared = [*self._project.location.files, *inputs]
-            written = write_triples(self._edges(db, network, ids), Path(path), format, spared)
+            written = write_triples(
+                self._edges(db, network, found, ids), Path(path), format, spared
+            )
         words = ngettext("Wrote {n:,} fact to {path}.", "Wrote {n:,} facts to {path}.", len(ids))
         return words.format(n=len(ids), path=", ".join(map(str, written)))

@@ -64,7 +64,8 @@ class Loaded:
         if version == self._version and lexicon is self._lexicon:
             return
         codec, standing = self._gate.codec(db), self._gate.standing(db)
-        self.view, models = standing.view, ranked_models(db, blind=standing.blind)
+        # A model repeats other people's labels, and imported triples may be an export of them.
+        self.view, models = standing.view, [] if standing.blind else ranked_models(db)
         basis, touched = (codec.names, models, self.view), None
         # Until all has been read, a fault must leave nothing that passes for up to date.
         known, self._basis = self._basis == basis and version >= self._version, None
@@ -81,7 +82,7 @@ class Loaded:
             progress(Update(None, _("Reading the graph: {n:,} passages").format(n=done)))
         for column in self._columns:
             self._read_column(db, column, touched)
-        files = graph.triple_file_names(db)
+        files = {} if standing.blind else graph.triple_file_names(db)
         if files != self._files or lexicon is not self._lexicon:
             self._read_outside(db, codec, files, lexicon)
         self._settle(db, codec, standing.blind)

@@ -8,13 +8,11 @@ from tlpdesk.store import predictions, rows
 from tlpdesk.store.database import Connection
 
 
-def ranked_models(db: Connection, *, blind: bool = False) -> list[str]:
-    """Whose predictions the graph prefers: the chosen model's, the latest's, then imported ones.
-    A model trained here repeats other people's labels, so it is barred to the `blind`."""
+def ranked_models(db: Connection) -> list[str]:
+    """Whose predictions the graph prefers: the chosen model's, the latest's, then imported ones."""
     runs = [msgspec.json.decode(row["summary"], type=Run) for row in rows.all_rows(db, "runs")]
     chosen = rows.get_setting(db, role_setting(False))
     # Runs that came out alike share a name, which takes the best of their ranks.
     ordered = sorted(((run.id != chosen, -run.number), run.name) for run in runs)
     ranks = {name: rank for rank, name in reversed(ordered)}
-    names = (name for name in predictions.prediction_models(db) if not (blind and name in ranks))
-    return sorted(names, key=lambda name: ranks.get(name, (True, 0)))
+    return sorted(predictions.prediction_models(db), key=lambda name: ranks.get(name, (True, 0)))

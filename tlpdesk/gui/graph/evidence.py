@@ -67,7 +67,10 @@ class EvidencePanel(QWidget):
             self._desk.write_undoably(partial(verdict, self.fact))
 
     def present(self, fact: Fact, listed: Sequence[Evidence], has_more: bool) -> None:
-        same = self.fact is not None and self.fact.key == fact.key
+        same = self.fact is not None and (self.fact.key, self.fact.within) == (
+            fact.key,
+            fact.within,
+        )
         unchanged, self.fact = same and listed == self.listed, fact
         self.title.setText(str(fact)[:300])
         self.standing.set_text(wording.support(fact))

@@ -10,7 +10,7 @@ from tlpdesk.corpus.annotation import State
 from tlpdesk.errors import UserError
 from tlpdesk.formats.atomic import refuse_overwriting
 from tlpdesk.formats.triples import FORMATS
-from tlpdesk.graph.values import Filter
+from tlpdesk.graph.values import Filter, Pattern
 from tlpdesk.gui import files
 from tlpdesk.gui.controls import Dialog, literal, text
 from tlpdesk.gui.desk import Desk
@@ -30,18 +30,26 @@ def _relates(run: Run) -> bool:
 
 class Exchange:
     def __init__(
-        self, parent: QWidget, desk: Desk, canvas: Canvas, where: Callable[[], Filter]
+        self,
+        parent: QWidget,
+        desk: Desk,
+        canvas: Canvas,
+        where: Callable[[], Filter],
+        pattern: Callable[[], Pattern],
     ) -> None:
         self._parent, self._desk, self._canvas, self._where = parent, desk, canvas, where
+        self._pattern = pattern
         self.menu = QMenu(parent)
         self.menu.aboutToShow.connect(self._fill)
 
     def _fill(self) -> None:
         menu, desk = self.menu, self._desk
         menu.clear()
+        words = _("Export the facts as {format}…")
+        if any(self._pattern()):
+            words = _("Export the table's facts as {format}…")
         for name, title in _TITLES.items():
-            words = _("Export the facts as {format}…").format(format=title)
-            menu.addAction(words, partial(self.export, name))
+            menu.addAction(words.format(format=title), partial(self.export, name))
         menu.addSeparator()
         for name in ("png", "svg"):
             words = _("Save the picture as {format}…").format(format=name.upper())
@@ -63,7 +71,7 @@ class Exchange:
 
     def export(self, format: str) -> None:
         def start(path: Path) -> None:
-            arguments = path, format, self._where()
+            arguments = path, format, self._where(), self._pattern()
             self._desk.start(
                 "triples out", _("Exporting"), service.export, *arguments, done=self._desk.say
             )

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QHeaderView, QWidget
 
 from tlpdesk.graph import wording
-from tlpdesk.graph.values import Answer, Fact, Filter, Summary
+from tlpdesk.graph.values import ANY, Answer, Fact, Filter, Pattern, Summary
 from tlpdesk.gui.background import Service
 from tlpdesk.gui.controls import Line, button, choice, column, field, labelled, row, set_options
 from tlpdesk.gui.tables import Cell, Table
@@ -117,9 +117,14 @@ class Triples(QWidget):
         self._limit *= 2
         self.refresh()
 
+    def pattern(self) -> Pattern:
+        """What the table's boxes hold, while it is on show."""
+        typed = self.head.text(), self.relation.currentData() or "", self.tail.text()
+        return typed if self.isVisible() else ANY
+
     def refresh(self) -> None:
-        asked = self.head.text(), self.relation.currentData() or "", self.tail.text()
-        self._service.call(self, "facts", *asked, self._where(), self._limit, done=self._fill)
+        asked = *self.pattern(), self._where(), self._limit
+        self._service.call(self, "facts", *asked, done=self._fill)
 
     def _fill(self, answer: Answer) -> None:
         self.more.setVisible(answer.total > len(answer.facts))

@@ -29,6 +29,7 @@ from tlpdesk.i18n import _
 
 _ZOOM = 1.25
 _EDITS = ("graph_rename", "graph_merge", "graph_split")
+_OWN_ONLY = _("An annotator sees only their own. Ask a decision-maker for a read-only copy of all.")
 
 
 def _press(shown: QPushButton) -> None:
@@ -49,7 +50,7 @@ class GraphScreen(QStackedWidget):
         where = self.filters.where
         self.search = NameBox(_("Type a name, or ask a question"), service)
         self.side, self.triples = Side(desk, service, where), Triples(service, where)
-        self.exchange = Exchange(self, desk, self.canvas, where)
+        self.exchange = Exchange(self, desk, self.canvas, where, self.triples.pattern)
         self.reading, self.message = wrapped(role="muted"), wrapped(role="warning")
         self.commands = self._bind()
         self._main, self._empty = self._lay_out(), self._empty_page(shared)
@@ -156,10 +157,11 @@ class GraphScreen(QStackedWidget):
             button(_("Import triples…"), self.exchange.import_triples, icon="import"),
             button(_("Extract facts"), self.exchange.extract, icon="train"),
         ]
+        how = _("Drag from one span to another in a passage, and finish it. Its facts appear here.")
         return empty_state(
             "graph",
             _("The graph grows from relations"),
-            _("Drag from one span to another in a passage, and finish it. Its facts appear here."),
+            f"{how} {_OWN_ONLY}" if self._desk.standing.blind else how,
             *(offers if self._desk.standing.decides else ()),
             command_button(shared, "annotate", _("Annotate"), icon="annotate", role="primary"),
         )
@@ -236,7 +238,8 @@ class GraphScreen(QStackedWidget):
             heading = _("The main nodes")
         self.side.show_answer(heading, answer, fresh=self._fresh is not None)
         said = wording.reading(answer), answer.message * answer.answered
-        self.reading.setText(" ".join(filter(None, said)) or size.format(s=summary))
+        size = size.format(s=summary) + f"     {_OWN_ONLY}" * self._desk.standing.blind
+        self.reading.setText(" ".join(filter(None, said)) or size)
         full = _("The picture is full. Collapse a node, or use the table.")
         message = full if len(picture.facts) >= MOST else "" if answer.answered else answer.message
         self.message.setText(message if summary.facts else _("No fact passes the filters."))

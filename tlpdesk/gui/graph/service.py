@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from tlpdesk.graph import layout
-from tlpdesk.graph.values import Evidence, Fact, Filter
+from tlpdesk.graph.values import Evidence, Fact, Filter, Pattern
 from tlpdesk.jobs.tasks import Handle
 from tlpdesk.location import Place
 from tlpdesk.progress import Progress
@@ -28,10 +28,12 @@ class Served:
         return self._graph.current(fact, where), self._graph.evidence(fact, where, limit)
 
 
-def export(handle: Handle, path: Path, format: str, where: Filter, progress: Progress) -> str:
+def export(
+    handle: Handle, path: Path, format: str, where: Filter, pattern: Pattern, progress: Progress
+) -> str:
     with handle.open() as project:
         project.graph.progress = progress
-        return project.graph.export(path, format, where)
+        return project.graph.export(path, format, where, pattern=pattern)
 
 
 def import_triples(handle: Handle, path: Path, progress: Progress) -> Change:
