@@ -128,7 +128,8 @@ def test_terms_from_a_selection_and_from_a_list(showing, write):
     screen = ui.screen("terms")
     ui.click(screen.importing)
     ui.choose(write("terms.txt", "焊条电弧焊\n"))
-    assert [cells[0] for cells in screen.table.content.rows] == ["ball valve", "焊条电弧焊"]
+    listed = screen.dictionary.table.content.rows
+    assert [cells[0] for cells in listed] == ["ball valve", "焊条电弧焊"]
     ui.press("Ctrl+2 PgDown")
     assert ui.words() == ["Ball Valve", "焊条电弧焊"]
 

@@ -1,0 +1,141 @@
+"""Finds what the text itself says of its terms: other names for them, and their kinds."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+import regex
+
+from tlpdesk.terms.grammar import is_content, joined, singulars, tag
+from tlpdesk.terms.wording import MOST_WORDS, Wording
+from tlpdesk.text.characters import HAN
+
+_REACH = 120
+_BRACKETED = regex.compile(r" ?\(([a-z][a-z/-]{1,8})\)")
+_ALSO_CALLED = regex.compile(
+    r"[,(]? ?(?:(?:以下|下文|也|又|亦)?(?:简称|俗称)|[又也亦][称叫])[为作做]?[:“\"]?"
+    r"|[ ,(]+(?:also (?:called|known as)|a\.k\.a\.?) "
+)
+# The broader term stands before each of these, and a list of narrower ones after it.
+_BEFORE_KINDS = regex.compile(
+    r",? (?:such as|including|especially|e\.g\.,?|for example,?) "
+    r"|,?(?:主要|通常|一般|大致|[可又还应]以?|至少)*(?:包括|分为|分成):?|,(?:例如|比如|诸如|如(?![果图表下何]))"
+)
+# And here the list comes first.
+_AFTER_KINDS = regex.compile(
+    r",? (?:and|or) other | (?:is an?|are) (?:kind|type|form)s? of "
+    r"|(?:以?及|和|或)其[他它]|是一种|等(?![等于效级离温压同价])(?:[几多两三四各][种类])?"
+)
+_SEPARATOR = regex.compile(r"(,? (?:and|or) |, ?|、|以?及|和|或者?)")
+_CLAUSE_END = regex.compile(r"[.;:。!?()\n]|(?<=\p{Han}),")
+
+
+class Statement(NamedTuple):
+    """`other` is another name for `term`, or a kind of it. `evidence` is the wording."""
+
+    term: str
+    other: str
+    evidence: str
+
+
+def definitions(wording: Wording) -> Iterator[Statement]:
+    """As in "pressure relief valve (PRV)", "钨极氩弧焊(TIG)" and "手工电弧焊,简称手弧焊"."""
+    for text in wording.texts:
+        for cue in _BRACKETED.finditer(text) if "(" in text else ():
+            before, short = _before(text, cue.start()), cue[1]
+            if HAN.match(before[-1:]):
+                term = _phrase(wording, before, last=True) if len(short) > 2 else ""
+            else:
+                term = _spelt_out(wording.cut(before), short)
+            if term:
+                yield Statement(term, short, _quote(text, cue, term, ""))
+        for cue in _ALSO_CALLED.finditer(text):
+            term = _phrase(wording, _before(text, cue.start()), last=True)
+            other = _phrase(wording, _after(text, cue.end()), last=False)
+            if term and other and term != other:
+                yield Statement(term, other, _quote(text, cue, term, other))
+
+
+def kinds(wording: Wording) -> Iterator[Statement]:
+    """As in "defects such as cracks and pores" and "裂纹、气孔等缺陷"."""
+    for text in wording.texts:
+        for pattern, list_first in ((_BEFORE_KINDS, False), (_AFTER_KINDS, True)):
+            for cue in pattern.finditer(text):
+                sides = _before(text, cue.start()), _after(text, cue.end())
+                listed, named = sides if list_first else sides[::-1]
+                if cue[0] == "是一种":
+                    named = named.rpartition("的")[2]
+                term = _phrase(wording, named, last=not list_first)
+                for item in _items(wording, listed, backwards=list_first) if term else ():
+                    if _singular(wording, item) != _singular(wording, term):
+                        ends = (item, term) if list_first else (term, item)
+                        yield Statement(
+                            _singular(wording, term),
+                            _singular(wording, item),
+                            _quote(text, cue, *ends),
+                        )
+
+
+def _before(text: str, at: int) -> str:
+    return str(_CLAUSE_END.split(text[max(at - _REACH, 0) : at])[-1]).strip()
+
+
+def _after(text: str, at: int) -> str:
+    return str(_CLAUSE_END.split(text[at : at + _REACH])[0]).strip()
+
+
+def _quote(text: str, cue: regex.Match[str], first: str, last: str) -> str:
+    start = text.rfind(first, 0, cue.start())
+    end = text.find(last, cue.end())
+    return text[cue.start() if start < 0 else start : cue.end() if end < 0 else end + len(last)]
+
+
+def _spelt_out(words: list[str], short: str) -> str:
+    """The last few words, if their initials make the short form."""
+    letters = short.replace("/", "").replace("-", "")
+    for count in range(2, min(len(words), MOST_WORDS + 2) + 1):
+        parts = " ".join(words[-count:]).replace("-", " ").split()
+        initials = "".join(part[0] for part in parts if part not in ("of", "and", "the"))
+        if letters in (initials, initials + "s") and is_content(words[-count]):
+            return " ".join(words[-count:])
+    return ""
+
+
+def _items(wording: Wording, listed: str, *, backwards: bool) -> Iterator[str]:
+    """From the cue outwards, up to the item that the rest of the sentence runs into."""
+    parts = _SEPARATOR.split(listed)[:: -1 if backwards else 1]
+    for at in range(0, len(parts), 2):
+        words = wording.cut(parts[at])
+        if not (item := _phrase(wording, parts[at], last=backwards)):
+            return
+        rest = words[len(wording.cut(item)) :]
+        # In Chinese the head comes last, so what stands before 的 is not the item.
+        if not backwards and "的" in rest:
+            return
+        yield item
+        runs_on = len(words) > len(wording.cut(item)) + (words[0] in ("a", "an", "the"))
+        if runs_on or (not backwards and at and parts[at - 1].strip() not in ",、"):
+            return
+
+
+def _phrase(wording: Wording, text: str, *, last: bool) -> str:
+    """The noun phrase that ends the text, or starts it. A long run of content words has taken in
+    a verb, so it is cut back to the longest part that recurs."""
+    words = wording.cut(text.strip('“”"'))
+    if words and words[0] in ("a", "an", "the"):
+        del words[0]
+    step = -1 if last else 1
+    run = list(takewhile(is_content, words[::step]))[:MOST_WORDS]
+    for size in range(len(run), 0, -1):
+        part = tuple(run[:size][::step])
+        found = joined(part)
+        is_whole = size == len(words) and size < 4
+        if len(found) > 1 and (is_whole or found in wording.phrases or size == 1):
+            is_noun = not HAN.match(part[-1]) or tag(part[-1])[:1] in ("n", "v", "l", "")
+            return found if is_noun or len(part[-1]) == 1 else ""
+    return ""
+
+
+def _singular(wording: Wording, phrase: str) -> str:
+    start, space, head = phrase.rpartition(" ")
+    return next((start + space + word for word in singulars(head) if wording.count(word)), phrase)
