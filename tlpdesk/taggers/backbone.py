@@ -13,6 +13,8 @@ from tlpdesk.taggers.layers import length_mask, padded
 
 # Past this, the frozen layers' output for further windows is computed afresh in every epoch.
 _MOST_CACHED_BYTES = 2 << 30
+# Training multiplies in bfloat16 where the processor does. Emulating it is slower than float32.
+_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class Backbone(nn.Module):
@@ -107,8 +109,9 @@ class Backbone(nn.Module):
         device, padding = self.model.device, getattr(self.model.config, "pad_token_id", None)
         mask = length_mask(torch.tensor([len(row) for row in rows], device=device))
         tokens = padded(rows, device, padding or 0)
-        vectors: Tensor = self.model(input_ids=tokens, attention_mask=mask.long())[0]
-        return vectors
+        with torch.autocast("cpu", enabled=_HAS_BFLOAT16 and torch.is_grad_enabled()):
+            vectors: Tensor = self.model(input_ids=tokens, attention_mask=mask.long())[0]
+        return vectors.float()
 
 
 def _learns(layer: nn.Module) -> bool:
