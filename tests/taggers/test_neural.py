@@ -11,7 +11,7 @@ from itertools import product
 import pytest
 import torch
 
-from tlpdesk.corpus.annotation import Annotation, Example, Span, State
+from tlpdesk.corpus.annotation import Annotation, Example, Relation, Span, State
 from tlpdesk.corpus.lexicon import Lexicon, Term
 from tlpdesk.errors import UserError
 from tlpdesk.taggers import model, pretrained
@@ -281,3 +281,21 @@ def test_a_missing_extra_is_explained(monkeypatch):
     assert not pretrained.is_installed()
     with pytest.raises(UserError, match=r"\.\[encoder\]"):
         encoder("acme/tiny")
+
+
+def test_the_encoder_has_its_own_say_on_relations(base, monkeypatch):
+    link = (Relation(0, 1, "有"),)
+    related = [Example(e.text, Annotation(State.DONE, e.annotation.spans, link)) for e in CORPUS]
+    settings = Settings(base=str(base), epochs=12, batch_size=6)
+    trained = model.load(model.train("encoder", TrainingData(related), settings).to_bytes())
+    monkeypatch.setattr("tlpdesk.taggers.relating._OPINION_SHARE", 1)
+    # The last is read in several windows, and has a span that is wider than one.
+    long = example(*[("油泵", "部件"), " ", ("漏油", "故障"), "。"] * 20, ("阀" * 90, "部件"))
+    *given, far = trained.relate([*CORPUS, long])
+    far.check(len(long.text))
+    for found in (given, trained.tag(TEXTS)):
+        assert [[(r.head, r.tail, r.label) for r in own.relations] for own in found] == [
+            [(0, 1, "有")]
+        ] * len(TEXTS)
+    assert [own.relations for own in trained.tag(["", " "])] == [(), ()]
+    assert trained.relate([example(""), example("油泵")]) == [Annotation(State.DONE)] * 2

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from tlpdesk.corpus.annotation import Annotation, Example
 from tlpdesk.corpus.lexicon import Lexicon
+from tlpdesk.corpus.scheme import Label
 from tlpdesk.progress import Progress
 
 if TYPE_CHECKING:
@@ -15,11 +16,13 @@ if TYPE_CHECKING:
 
 
 class TrainingData(Struct, frozen=True):
-    """With no `dev`, a model that stops early holds out part of `train` itself."""
+    """With no `dev`, a model that stops early holds out part of `train` itself. The relation
+    types in `scheme` say which labels they allow at their ends."""
 
     train: Sequence[Example]
     dev: Sequence[Example] = ()
     lexicon: Lexicon = Lexicon()
+    scheme: Sequence[Label] = ()
 
 
 class Settings(Struct, frozen=True, omit_defaults=True):

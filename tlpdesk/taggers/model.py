@@ -134,9 +134,9 @@ def train(
                 "and finish a few passages first."
             )
         )
-    tagger = found.tagger().train(TrainingData(examples, dev, data.lexicon), settings, progress)
+    tagger = found.tagger().train(replace(data, train=examples, dev=dev), settings, progress)
     relates = not found.segments and any(e.annotation.relations for e in examples)
-    relater = _relater().train(examples, settings.seed) if relates else None
+    relater = _relater().train(examples, settings.seed, data.scheme) if relates else None
     progress(Update(1))
     return Model(found, tagger, labels, relater=relater)
 

@@ -30,6 +30,10 @@ def _name_keys(names: Sequence[str]) -> Keys:
     return np.array([crc32(name.encode(errors="surrogatepass")) for name in names], np.uint64)
 
 
+def family_keys(spans: Spans) -> Keys:
+    return _name_keys([family(name) for name in spans.names])[spans.labels]
+
+
 def _few(counts: Indexes) -> Keys:
     return as_keys(counts.clip(0, _MANY))
 
@@ -48,7 +52,7 @@ class PairFeatures:
         self._home = spans.home
         units = Units([example.text for example in spans.examples])
         self._label = _name_keys(spans.names)[spans.labels]
-        self._family = _name_keys([family(name) for name in spans.names])[spans.labels]
+        self._family = family_keys(spans)
         self._stops = _running(np.isin(units.folded, _STOPS))
         self._commas = _running(np.isin(units.folded, _COMMAS))
         self._first, self._last = spans.touched(units)

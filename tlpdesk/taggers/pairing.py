@@ -9,9 +9,10 @@ from torch import Tensor
 from tlpdesk.corpus.annotation import Example
 from tlpdesk.taggers.arrays import Floats, Indexes
 from tlpdesk.taggers.encodernet import Network, Reading, Shape, in_batch, summed_loss
+from tlpdesk.taggers.paircourse import drawn
 from tlpdesk.taggers.pairhead import layout
 from tlpdesk.taggers.pairs import Pairs, Spans
-from tlpdesk.taggers.relating import Opinion, drawn
+from tlpdesk.taggers.relating import Opinion
 from tlpdesk.taggers.units import Units
 from tlpdesk.taggers.windows import Window
 

@@ -23,7 +23,8 @@ _MOST_WEIGHTS = 20_000_000
 _NEGLIGIBLE = 0.01
 
 
-def _chances(scores: Floats, allowed: Flags) -> Floats:
+def chances_of(scores: Floats, allowed: Flags) -> Floats:
+    """`allowed` has a row for each case, of the classes that it may have."""
     scores = np.where(allowed, scores, -np.inf)
     chances: Floats = np.exp(scores - scores.max(1, keepdims=True))
     chances /= chances.sum(1, keepdims=True)
@@ -45,10 +46,11 @@ class Softmax:
         self._vocabulary = vocabulary
         self._weights = weights
 
-    def chances(self, keys: Keys, allowed: Flags) -> Floats:
-        """`keys` has a column per case, and `allowed` a row of the classes that it may have."""
+    def scores(self, keys: Keys) -> Floats:
+        """`keys` has a column per case. The scores for some rows add up with those for the rest."""
         rows = self._vocabulary.find(keys.ravel()).reshape(keys.shape)
-        return _chances(_matrix(rows, len(self._weights)) @ self._weights, allowed)
+        scores: Floats = _matrix(rows, len(self._weights)) @ self._weights
+        return scores
 
     @classmethod
     def train(
@@ -77,7 +79,7 @@ class Softmax:
                 pace = min(1, 2 - 2 * (epoch + step / len(batches)) / epochs)
                 features.data[:] = random.random(len(features.data), np.float32) >= _DROPOUT
                 in_use = weights.take(used, 0)
-                errors = _chances(features @ in_use, allowed[cases])
+                errors = chances_of(features @ in_use, allowed[cases])
                 wanted = np.arange(len(cases)), gold[cases]
                 right[cases] = errors[wanted]
                 errors[wanted] -= 1
