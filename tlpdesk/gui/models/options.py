@@ -38,6 +38,9 @@ class Options(QFrame):
         self.base = field(_("Pretrained encoder"))
         self.base.setPlaceholderText(_("Chosen by language, or a name or a folder"))
         browse = button(_("Folder…"), self._choose_base)
+        self.vectors = field(_("Word vectors for the BiLSTMs"))
+        self.vectors.setPlaceholderText(_("None, or a file such as Explore exports"))
+        choose = button(_("File…"), self._choose_vectors)
         note = _("Batch size, learning rate and epochs are for the neural models.")
         if not pretrained.is_installed():
             self.kinds["encoder"].setChecked(False)
@@ -48,7 +51,13 @@ class Options(QFrame):
         self.setLayout(
             column(
                 row(*self.kinds.values(), None, text(note, "muted"), gap=L),
-                row(*numbers, (labelled(self.base), 1), column(None, browse)),
+                row(
+                    *numbers,
+                    (labelled(self.base), 1),
+                    column(None, browse),
+                    (labelled(self.vectors), 1),
+                    column(None, choose),
+                ),
                 margins=M,
             )
         )
@@ -63,11 +72,17 @@ class Options(QFrame):
             self.rate.value() or None,
             self.epochs.value() or None,
             self.base.text().strip() or None,
+            # Windows puts quotes around a path that is copied.
+            vectors=self.vectors.text().strip().strip('"') or None,
         )
 
     def _choose_base(self) -> None:
         title = _("The folder of a pretrained encoder")
         files.choose_folder(self, title, Path.home(), lambda path: self.base.setText(str(path)))
+
+    def _choose_vectors(self) -> None:
+        title = _("A file of word vectors")
+        files.choose_file(self, title, Path.home(), "", lambda p: self.vectors.setText(str(p)))
 
     def confirm(self, texts: Sequence[str], then: Callable[[list[str], Settings], object]) -> None:
         """Give `then` the kinds and their settings, once any download has been agreed to."""
