@@ -3,6 +3,7 @@ import signal
 
 import pytest
 
+from tlpdesk.corpus.scores import relation_keys
 from tlpdesk.project.samples import sample_project
 from tlpdesk.taggers import pretrained
 
@@ -25,7 +26,9 @@ def test_compare_look_into_a_cell_fix_it_and_export(ui, screen, tmp_path):
     assert ui.desk.chosen is not None
     assert screen.results.labels.grid.header[-1] == "F1 of HMM #1"
 
-    screen.results.setCurrentIndex(1)
+    assert not screen.results.notice.isVisible()
+
+    screen.results.setCurrentIndex(2)
     ui.settle()
     table = screen.results.confusion
     row, column = next(cell for cell in table.grid.evidence if cell[1] != cell[0] + 1)
@@ -37,6 +40,19 @@ def test_compare_look_into_a_cell_fix_it_and_export(ui, screen, tmp_path):
     ui.settle()
     fixed = ui.desk.project.passages[evidence.gold.hand.passage.id].annotation.spans
     assert {span.key for span in fixed} == {span.key for span in evidence.predicted.scene.spans}
+
+    ui.press("Esc")
+    screen.results.setCurrentIndex(1)
+    ui.settle()
+    table = screen.results.relations[True]
+    assert table.grid.rows[0][0] == "All relations"
+    ui.click_cell(table, 0)
+    assert evidence.missed.isVisible() or evidence.extra.isVisible()
+    ui.click(evidence.adopt)
+    ui.settle()
+    fixed = ui.desk.project.passages[evidence.gold.hand.passage.id].annotation
+    assert relation_keys(fixed) == relation_keys(evidence.predicted.scene)
+    assert (evidence.missed.isVisible(), evidence.extra.isVisible()) == (False, False)
 
     ui.click(screen.results.curves.measure)
     ui.settle()
@@ -82,3 +98,19 @@ def test_nothing_is_downloaded_unasked(ui, screen, monkeypatch):
     ui.click(ui.dialog().without)
     ui.settle()
     assert [run.kind for run in screen.runs] == ["crf", "hmm"]
+
+
+def test_a_pasted_vector_path_is_taken_and_picked_passages_are_announced(showing):
+    spans = [{"start": 0, "end": 4, "label": "Item"}]
+    ui = showing(*({"text": f"pump {'x' * n}", "spans": spans, "picked": True} for n in range(40)))
+    screen = ui.screen("models")
+    for name, box in screen.options.kinds.items():
+        box.setChecked(name == "hmm")
+    screen.options.vectors.setText('"C:\\my vectors.txt" ')
+    assert screen.options.settings().vectors == "C:\\my vectors.txt"
+    ui.click(screen.train)
+    ui.settle()
+    assert screen.results.notice.isVisible()
+    assert "4 of the 4 passages" in screen.results.notice.text()
+    assert "4 of the 4 passages" in ui.said
+    assert not screen.results.isTabVisible(1)

@@ -3,8 +3,12 @@ import shutil
 import pytest
 
 from tlpdesk import Annotation, Project, Span, UserError
+from tlpdesk.corpus.linking import links_of
+from tlpdesk.corpus.scheme import Kind
+from tlpdesk.corpus.scores import total
 from tlpdesk.jobs import tasks
-from tlpdesk.models import streaming
+from tlpdesk.models import advice, grids, streaming
+from tlpdesk.models.report import Report
 from tlpdesk.models.run import Share
 from tlpdesk.models.split import Side
 from tlpdesk.progress import silent
@@ -142,3 +146,39 @@ def test_runs_stay_comparable_over_a_rename_and_terms_count_as_seen(sample):
     assert all("Part" in run.scores for run in sample.models)
     assert unseen <= sample.models.details(second).seen
     assert unseen
+
+
+def test_relations_are_scored_and_follow_the_scheme(sample):
+    run = sample.models.train("hmm")
+    tested = [r for s in sample.models.split()[Side.TEST] for r in s.annotation.relations]
+    assert total(run.relations.values()).support == len(tested)
+    assert total(run.relations.values()).f1 < total(run.given_spans.values()).f1
+    sample.labels.update(
+        "acts on", kind=Kind.RELATION, name="作用于", ends=(["Action"], ["Service"])
+    )
+    sample.labels.delete("part of", kind=Kind.RELATION)
+    (run,) = sample.models
+    assert "作用于" in run.given_spans
+    sample.models.tag_project(run)
+    found = {
+        (link.label, link.tail[2])
+        for record in sample.records(run.name)
+        for part in record.parts
+        for link in links_of(part.annotation.spans, part.annotation.relations)
+    }
+    assert found == {("作用于", "Service"), ("has problem", "Problem")}
+
+
+def test_every_score_says_how_many_of_its_passages_were_picked(project, write, tmp_path):
+    spans = [{"start": 0, "end": 4, "label": "Item"}]
+    lines = [{"text": f"pump {'x' * n}", "spans": spans, "picked": True} for n in range(40)]
+    project.import_files(write("a.jsonl", lines))
+    run = project.models.train("hmm")
+    said = "4 of the 4 passages were picked"
+    assert said in advice.run_notice(run)
+    assert said in advice.curve_verdict(project.models.learning_curve())
+    runs = grids.runs_grid([run])
+    assert runs.rows[0][runs.header.index("Picked")] == "4"
+    report = Report("Models", [(run, project.models.details(run))], runs, {})
+    report.write_html(tmp_path / "report.html")
+    assert said in (tmp_path / "report.html").read_text("utf-8")

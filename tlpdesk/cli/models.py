@@ -89,7 +89,7 @@ def train(
     file = str(vectors) if vectors else None
     settings = Settings(seed, batch_size, learning_rate, epochs, base, download, file)
     with progress_bar(_("Training")) as progress:
-        data = TrainingData(corpus.samples, held_out, corpus.lexicon)
+        data = TrainingData(corpus.samples, held_out, corpus.lexicon, corpus.relation_types)
         trained = models.train(kind.name, data, settings, progress)
         trained.save(out)
     count = len(corpus.samples)
@@ -144,7 +144,7 @@ def evaluate(
     encoding: options.Encoding = None,
 ) -> None:
     from tlpdesk.formats.inputs import ReadOptions
-    from tlpdesk.models.advice import disputed_notice
+    from tlpdesk.models.advice import disputed_notice, picked_among, picked_notice
     from tlpdesk.models.grids import RELATION_TITLES
     from tlpdesk.models.split import Side
     from tlpdesk.models.trial import outcomes_of, relation_scores_of, scores_of
@@ -168,8 +168,11 @@ def evaluate(
         say(
             _("The model never learnt these labels: {names}.").format(names=", ".join(unknown[:12]))
         )
+    if (picked := picked_among(corpus.samples)).part:
+        say(picked_notice(picked))
     if as_json:
-        result = {"model": loaded.name, "passages": len(outcomes), **_as_dict(scores, "labels")}
+        counts = {"passages": len(outcomes), "picked": picked.part}
+        result = {"model": loaded.name, **counts, **_as_dict(scores, "labels")}
         if relations:
             given = {"given_spans": _as_dict(given_spans, "types")}
             result["relations"] = _as_dict(relations, "types") | given

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tlpdesk.corpus.annotation import Example
 from tlpdesk.corpus.tags import flatten
 from tlpdesk.i18n import _, ngettext
-from tlpdesk.models.run import CurvePoint
+from tlpdesk.models.run import CurvePoint, Run, Share
 from tlpdesk.taggers.registry import Kind
 
 # Below this many passages none is spared for a test.
@@ -26,11 +26,24 @@ def disputed_notice(count: int) -> str:
     ).format(n=count)
 
 
-def picked_notice(picked: int, count: int) -> str:
-    return _(
-        "{n:,} of {count:,} passages were labelled as “most useful first”. They are no fair sample "
-        "of the text, and tend to be its hardest, so scores on them tend to be too low."
-    ).format(n=picked, count=count)
+def picked_among(examples: Sequence[Example]) -> Share:
+    return Share(sum(example.annotation.picked for example in examples), len(examples))
+
+
+def picked_notice(picked: Share) -> str:
+    """To go with every score. It is empty where no passage was picked."""
+    words = ngettext(
+        "{n:,} of the {count:,} passages was picked as “most useful first”. Such passages are "
+        "harder than most, so scores tend to be too low.",
+        "{n:,} of the {count:,} passages were picked as “most useful first”. Such passages are "
+        "harder than most, so scores tend to be too low.",
+        picked.part,
+    )
+    return words.format(n=picked.part, count=picked.whole) if picked.part else ""
+
+
+def run_notice(run: Run) -> str:
+    return picked_notice(Share(run.picked, run.tested_on))
 
 
 def warnings(
@@ -64,8 +77,8 @@ def warnings(
                 models=", ".join(flat), n=nested
             )
         )
-    if scored and (picked := sum(example.annotation.picked for example in examples)):
-        found.append(picked_notice(picked, len(examples)))
+    if scored and (picked := picked_notice(picked_among(examples))):
+        found.append(picked)
     if disputed:
         found.append(disputed_notice(disputed))
     return found
@@ -79,8 +92,9 @@ def curve_verdict(points: Sequence[CurvePoint]) -> str:
     fact = _("Going from {half:,} to {all:,} passages changed F1 by {gain:+.1f} points.").format(
         half=half.passages, all=last.passages, gain=100 * gain
     )
-    if gain >= _WORTHWHILE:
-        return _("Yes, more labelling should help. {fact}").format(fact=fact)
-    return _("Probably little. {fact} Mend inconsistent labels, or try the encoder.").format(
-        fact=fact
+    verdict = (
+        _("Yes, more labelling should help. {fact}")
+        if gain >= _WORTHWHILE
+        else _("Probably little. {fact} Mend inconsistent labels, or try the encoder.")
     )
+    return f"{verdict.format(fact=fact)} {picked_notice(last.picked)}".strip()

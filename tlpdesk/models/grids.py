@@ -35,13 +35,15 @@ def _duration(seconds: float) -> str:
 
 def runs_grid(runs: Sequence[Run]) -> Grid[Outcome]:
     relating = any(run.relations for run in runs)
+    picking = any(run.picked for run in runs)
     grid = Grid[Outcome](
         _("Runs"),
         [
             *(_("Run"), _("F1"), _("95% interval"), _("Precision"), _("Recall")),
             *([_("Relations F1")] if relating else []),
-            *(_("Trained on"), _("Tested on"), _("Time"), _("Characters/s"), _("Size")),
-            _("Checks"),
+            *(_("Trained on"), _("Tested on")),
+            *([_("Picked")] if picking else []),
+            *(_("Time"), _("Characters/s"), _("Size"), _("Checks")),
         ],
     )
     sets = list(dict.fromkeys(run.test_set for run in runs if run.scores))
@@ -63,6 +65,7 @@ def runs_grid(runs: Sequence[Run]) -> Grid[Outcome]:
                 *([percent(total(run.relations.values()).f1)] if relating else []),
                 (_("{n:,}, then all") if run.refitted else "{n:,}").format(n=run.trained_on),
                 f"{run.tested_on:,}{letter}",
+                *([f"{run.picked:,}"] if picking else []),
                 _duration(run.seconds),
                 f"{float(f'{run.speed:.2g}'):,.0f}",
                 _("{n:,.1f} MB").format(n=max(0.1, run.size / 1e6)),

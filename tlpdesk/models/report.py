@@ -13,6 +13,7 @@ from tlpdesk.formats.atomic import replacing
 from tlpdesk.formats.sheets import csv_bytes
 from tlpdesk.i18n import _
 from tlpdesk.models import grids
+from tlpdesk.models.advice import run_notice
 from tlpdesk.models.run import Details, Outcome, Run
 
 # A column with more values than this, such as a date, says nothing as a breakdown.
@@ -64,8 +65,12 @@ class Report:
             f'<!doctype html><meta charset="utf-8"><title>{escape(self.title)}</title>',
             f"<style>{style}</style><h1>{escape(self.title)}</h1><p>{escape(method)}</p>",
         ]
+        notices = {run.title: run_notice(run) for run, _details in self.runs}
         for index, (heading, found) in enumerate(self.sections()):
-            page += [f"<h2>{escape(heading)}</h2>", *map(_html_table, found)]
+            page.append(f"<h2>{escape(heading)}</h2>")
+            if notice := notices.get(heading):
+                page.append(f"<p>{escape(notice)}</p>")
+            page += map(_html_table, found)
             for title, png in self.pictures.items() if index == 0 else ():
                 source = "data:image/png;base64," + base64.b64encode(png).decode()
                 page.append(f'<h3>{escape(title)}</h3><img alt="{escape(title)}" src="{source}">')

@@ -68,6 +68,7 @@ class Run(Struct, frozen=True, kw_only=True):
     `relation_ids` let the model's labels follow later renames and merges. `relations` are scored
     end to end, and `given_spans` between gold's spans. `speed` is in characters a second.
     `validation` is the F1 on the validation side, and `home` the project that trained it.
+    `picked` counts the test passages that were labelled as "most useful first".
     """
 
     id: str
@@ -81,6 +82,7 @@ class Run(Struct, frozen=True, kw_only=True):
     relation_ids: dict[str, str] = {}
     trained_on: int
     tested_on: int
+    picked: int = 0
     test_set: str
     refitted: bool
     scores: dict[str, Score]
@@ -113,8 +115,11 @@ class Run(Struct, frozen=True, kw_only=True):
 
 
 class CurvePoint(Struct, frozen=True, array_like=True):
+    """`picked` is the share of the scoring passages that were labelled as "most useful first"."""
+
     passages: int
     f1: float
+    picked: Share = Share(0, 0)
 
 
 def best_of(runs: Iterable[Run]) -> Run:

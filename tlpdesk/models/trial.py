@@ -13,6 +13,7 @@ from msgspec import field
 
 from tlpdesk.corpus.annotation import EMPTY, Annotation, Example
 from tlpdesk.corpus.lexicon import Lexicon
+from tlpdesk.corpus.scheme import Label
 from tlpdesk.corpus.scores import (
     Score,
     relation_keys,
@@ -23,7 +24,7 @@ from tlpdesk.corpus.scores import (
 )
 from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
-from tlpdesk.models.advice import SCORED_FROM
+from tlpdesk.models.advice import SCORED_FROM, picked_among
 from tlpdesk.models.analysis import bootstrap_interval
 from tlpdesk.models.robustness import survival
 from tlpdesk.models.run import WORDS, CurvePoint, Details, Outcome, Run, Share
@@ -91,6 +92,7 @@ def try_model(
     *,
     label_ids: dict[str, str],
     relation_ids: dict[str, str],
+    scheme: Sequence[Label] = (),
     refit: bool = False,
 ) -> tuple[Model, Run, Details]:
     """The run still lacks what only the project knows: its id, and the size of its file."""
@@ -110,7 +112,7 @@ def try_model(
         losses.extend([] if update.loss is None else [update.loss])
         first(update)
 
-    data = TrainingData(sides[Side.TRAIN], sides[Side.DEV], lexicon)
+    data = TrainingData(sides[Side.TRAIN], sides[Side.DEV], lexicon, scheme)
     kind.tagger().prepare(data, settings, progress)
     began = time.perf_counter()
     model = train(kind.name, data, settings, watch)
@@ -124,7 +126,7 @@ def try_model(
     speed = _speed(model, [sample.text for sample in everything])
     if refit:
         again = stage(progress, 0.5, 1)
-        data = TrainingData(everything, (), lexicon)
+        data = TrainingData(everything, (), lexicon, scheme)
         model = train(kind.name, data, settings, lambda update: again(Update(update.fraction)))
     checks = [] if kind.segments else outcomes_of(model, pinned)
     run = Run(
@@ -137,6 +139,7 @@ def try_model(
         relation_ids=relation_ids,
         trained_on=len(sides[Side.TRAIN]),
         tested_on=len(test),
+        picked=picked_among(test).part,
         test_set=_fingerprint(kind, test, label_ids, relation_ids),
         refitted=refit,
         scores=scores_of(kind, pairs) if test else {},
@@ -210,9 +213,8 @@ def learning_curve(sides: Sides, lexicon: Lexicon, progress: Progress = silent) 
     for index, size in enumerate(sizes):
         progress(Update(sum(sizes[:index]) / sum(sizes)))
         subsets = orders[:1] if size == len(passages) else [order[:size] for order in orders]
-        points.append(
-            CurvePoint(size, fmean(_dev_f1(s, sides[Side.DEV], lexicon) for s in subsets))
-        )
+        f1 = fmean(_dev_f1(subset, sides[Side.DEV], lexicon) for subset in subsets)
+        points.append(CurvePoint(size, f1, picked_among(sides[Side.DEV])))
     return points
 
 

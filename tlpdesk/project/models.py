@@ -122,7 +122,7 @@ class Models:
         found = find_kind(kind)
         with self._read() as db:
             self._gate.standing(db).require_sight()
-            ids = self._gate.codec(db).ids
+            codec = self._gate.codec(db)
         sides = self.split(words=found.segments)
         if refit:
             # A model that is to suggest must not have learnt what an annotator has still to do.
@@ -139,7 +139,7 @@ class Models:
         pinned = [sample for side in Side for sample in sides[side] if sample.passage in pins]
         lexicon = self._terms.lexicon()
         label_ids, relation_ids = (
-            {name: id_ for (of, name), id_ in ids.items() if of is wanted}
+            {name: id_ for (of, name), id_ in codec.ids.items() if of is wanted}
             for wanted in (LabelKind.SPAN, LabelKind.RELATION)
         )
         model, run, details = try_model(
@@ -151,6 +151,7 @@ class Models:
             progress,
             label_ids=label_ids,
             relation_ids=relation_ids,
+            scheme=codec.labels,
             refit=refit,
         )
         run = replace(run, id=new_id(), home=self._home)

@@ -1,7 +1,7 @@
 """A command's SOURCE: a project, or any file that `import` reads."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +12,7 @@ from tlpdesk.corpus.annotation import Annotation, State
 from tlpdesk.corpus.lexicon import Lexicon
 from tlpdesk.corpus.record import Record
 from tlpdesk.corpus.resolution import GOLD, contradicts, overlay, resolve
+from tlpdesk.corpus.scheme import Kind, Label
 from tlpdesk.errors import UserError
 from tlpdesk.formats.atomic import is_project_file, refuse_overwriting, replacing
 from tlpdesk.formats.inputs import InputFile, ReadOptions
@@ -35,6 +36,7 @@ class Corpus:
     samples: list[Sample]
     lexicon: Lexicon
     disputed: int
+    relation_types: Sequence[Label] = ()
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,8 @@ class Source:
                 models = project.models
                 samples = models.split(words=words)[side] if side else models.samples(words=words)
                 disputed = project.passages.tally().of(State.DISPUTED)
-                return Corpus(samples, project.terms.lexicon(), disputed)
+                types = project.labels.of_kind(Kind.RELATION)
+                return Corpus(samples, project.terms.lexicon(), disputed, types)
         settled = self._settled(words)
         if words:
             samples = [sample for sample in settled if sample.annotation.words]

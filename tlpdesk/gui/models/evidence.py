@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from tlpdesk.corpus import editing
 from tlpdesk.corpus.annotation import Annotation
+from tlpdesk.corpus.linking import Link, change_links, links_of
 from tlpdesk.gui.commands import bind
 from tlpdesk.gui.controls import Line, button, column, panel, row, text
 from tlpdesk.gui.desk import Desk
@@ -40,18 +41,14 @@ class Evidence(QWidget):
             (panel(column(row(MARGIN, title, gap=0), (view, 1), margins=(M, M, M, S)), "card"), 1)
             for title, view in ((self._gold_title, self.gold), (self._model_title, self.predicted))
         ]
+        self.missed, self.extra = Line(colour="danger"), Line(colour="danger")
         self.table.setFixedWidth(340)
+        buttons = row(self._open, self._pin, None, self.adopt)
+        sides = column(*cards, column(self.missed, self.extra, gap=0), buttons, gap=M)
         self.setLayout(
             column(
                 row(button(_("Back to the scores"), back, icon="back"), S, (self._title, 1)),
-                (
-                    row(
-                        self.table,
-                        (column(*cards, row(self._open, self._pin, None, self.adopt), gap=M), 1),
-                        gap=M,
-                    ),
-                    1,
-                ),
+                (row(self.table, (sides, 1), gap=M), 1),
                 gap=M,
                 margins=(XL, L, XL, L),
             )
@@ -91,9 +88,23 @@ class Evidence(QWidget):
             self._pin.setText(_("Unpin this check") if pinned else _("Pin as a check"))
 
     def _guess(self, outcome: Outcome) -> Annotation:
-        return outcome.predicted.map_spans(
+        """Its relations are left out unless it is they that are judged."""
+        types = self._desk.relation_types if outcome.on_relations else {}
+        relations = tuple(r for r in outcome.predicted.relations if r.label in types)
+        return with_fields(outcome.predicted, relations=relations).map_spans(
             lambda _at, s: s if s.label in self._desk.labels else None
         )
+
+    def _differences(self, outcome: Outcome) -> tuple[list[Link], list[Link]]:
+        """The relations that the model missed, and those that only it has."""
+        if not outcome.on_relations or self.gold.hand.passage is NOTHING:
+            return [], []
+        gold, guess = (
+            {link.key: link for link in links_of(own.spans, own.relations)}
+            for own in (self.gold.hand.annotation, self._guess(outcome))
+        )
+        missed = [link for key, link in gold.items() if key not in guess]
+        return missed, [link for key, link in guess.items() if key not in gold]
 
     def _compare(self) -> None:
         if (outcome := self._outcome()) is None:
@@ -105,15 +116,22 @@ class Evidence(QWidget):
             if there
             else _("This passage is no longer in the project.")
         )
-        guessed = self._guess(outcome).spans
+        guess = self._guess(outcome)
+        guessed = guess.spans
         differing = {s.key for s in guessed} ^ {s.key for s in hand.annotation.spans}
         flagged = frozenset(s for s in (*guessed, *hand.annotation.spans) if s.key in differing)
         self.gold.set_scene(replace(self.gold.scene, flagged=flagged))
         words = hand.words if there else self._desk.cut(outcome.text)
-        self.predicted.set_scene(
-            Scene(outcome.text, words, guessed, labels=self._desk.labels, flagged=flagged)
-        )
-        self.adopt.setEnabled(there and bool(differing))
+        scene = Scene(outcome.text, words, guessed, labels=self._desk.labels, flagged=flagged)
+        self.predicted.set_scene(replace(scene, relations=guess.relations))
+        missed, extra = self._differences(outcome)
+        for line, title, links in (
+            (self.missed, _("Missed: {relations}"), missed),
+            (self.extra, _("Not in gold: {relations}"), extra),
+        ):
+            line.set_text(title.format(relations=_in_words(outcome.text, links)))
+            line.setVisible(bool(links))
+        self.adopt.setEnabled(there and bool(differing or missed or extra))
         self._pin.setEnabled(there)
         self._open.setEnabled(there)
 
@@ -122,7 +140,8 @@ class Evidence(QWidget):
             hand, guessed = self.gold.hand, self._guess(outcome).spans
             keys = {span.key for span in guessed}
             kept = hand.annotation.map_spans(lambda _at, span: span if span.key in keys else None)
-            hand.save(editing.accept(kept, guessed), _("Take the model's labels"))
+            taken = change_links(editing.accept(kept, guessed), *self._differences(outcome))
+            hand.save(taken, _("Take the model's labels"))
 
     def _visit(self) -> None:
         self._desk.visit.emit(
@@ -134,3 +153,10 @@ class Evidence(QWidget):
             self._back()
         else:
             super().keyPressEvent(event)
+
+
+def _in_words(passage: str, links: Sequence[Link]) -> str:
+    return ";  ".join(
+        f"“{passage[slice(*link.head[:2])]}” {link.label} “{passage[slice(*link.tail[:2])]}”"
+        for link in links
+    )

@@ -14,6 +14,7 @@ from tlpdesk.gui.models.plots import Curves
 from tlpdesk.gui.theme import XL, M, S
 from tlpdesk.i18n import _
 from tlpdesk.models import grids
+from tlpdesk.models.advice import run_notice
 from tlpdesk.models.run import Details, Outcome, Run
 
 NO_DETAILS = Details([], [], frozenset())
@@ -38,13 +39,21 @@ class Results(QTabWidget):
         )
         self.confusions, self.settings = GridTable(_("Most confused")), GridTable(_("Settings"))
         self.split, self.curves = GridTable(_("Split")), Curves(desk)
+        self.relations = {given: GridTable(title) for given, title in grids.RELATION_TITLES.items()}
         self.column = choice(_("Break down by"))
         self.column.setMinimumWidth(220)
         self._about = Line()
+        self.notice = text(role="warning", wrap=True)
         pinning = _(
             "Pin a passage with Ctrl+P, and new models are checked on it without learning it."
         )
         self._add(_("By label"), self._about, self.labels)
+        ways = {
+            False: _("End to end: the model also finds the spans, and both must be right."),
+            True: _("Given the gold spans: only the relations are the model's."),
+        }
+        sides = ((column(Line(ways[given]), table), 1) for given, table in self.relations.items())
+        self._relating = self._add(_("Relations"), row(*sides, gap=XL))
         self._add(
             _("Confusion"),
             Line(_("Tokens by tag. Click a cell to see its passages.")),
@@ -76,13 +85,14 @@ class Results(QTabWidget):
         )
         self._add(_("Settings"), self.settings)
         self._add(_("Split"), Line(stable), self.split)
-        for table in (self.labels, self.confusion, self.confusions, self.breakdown, self.checks):
+        tables = (self.labels, self.confusion, self.confusions, self.breakdown, self.checks)
+        for table in (*tables, *self.relations.values()):
             table.asked.connect(self.asked)
         self.currentChanged.connect(self._fill)
         self.column.currentIndexChanged.connect(self._fill)
 
-    def _add(self, title: str, *items: Item) -> None:
-        self.addTab(panel(column(*items, margins=(0, S, 0, 0))), title)
+    def _add(self, title: str, *items: Item) -> int:
+        return self.addTab(panel(column(*items, margins=(0, S, 0, 0))), title)
 
     def present(self, run: Run | None, runs: Sequence[Run], details: Details) -> None:
         self._run, self._runs, self._details = run, runs, details
@@ -96,8 +106,11 @@ class Results(QTabWidget):
             about = _("{run} on the test side. It was then trained again on every passage.")
         else:
             about = _("{run} on the test side. Click a row to see its passages.")
-        for about_spans in range(1, 4):
+        for about_spans in range(self._relating + 1, self._relating + 4):
             self.setTabEnabled(about_spans, not (run and run.segments))
+        self.setTabVisible(self._relating, bool(run and run.relations))
+        self.notice.setText(run_notice(run) if run else "")
+        self.notice.setVisible(bool(self.notice.text()))
         self._about.set_text(about.format(run=run and run.title))
         self._fill()
 
@@ -105,8 +118,14 @@ class Results(QTabWidget):
         run, runs, details = self._run, self._runs, self._details
         project = self._desk.project
         by = self.column.currentData() or None
+
+        def relations(given: bool, run: Run) -> Grid[Outcome]:
+            others = grids.rivals(run, runs)
+            return grids.relations_grid(run, details, others, given_spans=given)
+
         makers: dict[GridTable, Callable[[Run], Grid[Outcome]]] = {
             self.labels: lambda run: grids.labels_grid(run, details, grids.rivals(run, runs)),
+            **{table: partial(relations, given) for given, table in self.relations.items()},
             self.confusion: lambda _run: grids.confusion_grid(details),
             self.breakdown: lambda _run: grids.breakdown_grid(details, by),
             self.robustness: grids.robustness_grid,

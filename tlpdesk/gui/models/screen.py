@@ -123,10 +123,11 @@ class ModelsScreen(QStackedWidget):
             self.fold,
             self.train,
         )
-        parts = (title, self.options, self.warnings, self.table, self._for_run, (self.results, 1))
-        page = panel(column(*parts, gap=M, margins=(XL, L, XL, M)))
+        parts = (title, self.options, self.warnings, self.table, self._for_run, self.results.notice)
+        page = panel(column(*parts, (self.results, 1), gap=M, margins=(XL, L, XL, M)))
         self.options.hide()
         self.warnings.hide()
+        self.results.notice.hide()
         return page
 
     def selected(self) -> Run | None:
@@ -250,7 +251,8 @@ class ModelsScreen(QStackedWidget):
                     "Training has ended. {best} did best on the validation side, and {chosen} "
                     "suggests."
                 )
-                self._desk.say(words.format(best=best.title, chosen=(chosen or best).title))
+                words = words.format(best=best.title, chosen=(chosen or best).title)
+                self._desk.say(f"{words} {advice.run_notice(best)}".strip())
 
         def start(kinds: list[str], settings: Settings) -> None:
             self._live = "", []
@@ -296,4 +298,5 @@ class ModelsScreen(QStackedWidget):
     def _show_evidence(self, title: str, outcomes: Sequence[Outcome], name: str) -> None:
         if run := self.selected():
             self.setCurrentWidget(self.evidence)
-            self.evidence.present(title, run.title, outcomes, name if name in run.scores else "")
+            names = run.relations | run.given_spans if outcomes[0].on_relations else run.scores
+            self.evidence.present(title, run.title, outcomes, name if name in names else "")
