@@ -71,6 +71,8 @@ def told(answer):
         ("what determines the grade", "grade>load"),
         ("parts of the bucket cylinder", "bucket cylinder>rod,bucket cyl>gland"),
         ("parts of the swing pinion", "swing pinion>tooth"),
+        ("what needs replacing", "replace>compressor"),
+        ("what breaks on the air conditioner", "leaking>air conditioner"),
         ("is the rod cracked", "cracked>rod,rod>crack"),
         ("cabin and compressor", "cabin>air conditioner,air conditioner>compressor"),
     ],
@@ -113,6 +115,13 @@ def test_it_says_when_it_has_no_answer(graph, question, says):
 )
 def test_search_forgives(graph, typed):
     assert graph.search(typed)[0].name == "air conditioner"
+
+
+def test_a_form_of_a_word_that_the_answer_lacks_is_not_drawn(graph):
+    assert {node.name for node in graph.picture(Focus("does P-101 leak")).nodes} == {
+        "P-101",
+        "leak",
+    }
 
 
 def test_it_offers_names_that_it_dare_not_take(graph):

@@ -191,7 +191,7 @@ def test_a_question_counts_and_quotes_only_the_passages_that_it_is_about(project
     assert "true,1,,hose leak boom" in (tmp_path / "boom.csv").read_text("utf-8").splitlines()[2]
     assert told("hose leak") == {("hose", "leak", 2)}
     assert told("boom hose leak") == {("hose", "leak", 1), ("hose", "boom", 1)}
-    assert told("where are the oil leaks") == {("valve", "leak", 1)}
+    assert told("where are the oil leaks") == {("valve", "leak", 1), ("oil", "leak", 1)}
     assert not graph.ask("why does the valve leak").answered
     assert ("seal", "burst", 1) in told("why does the valve leak")
     assert ("hose", "leak", 2) not in told("why does the valve leak")

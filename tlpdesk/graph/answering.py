@@ -47,7 +47,7 @@ class Question:
             found = self._follow(names[0], asks)
         else:
             found = Found() if unknown else self._survey(asks)
-        found.subjects = list(dict.fromkeys(node for piece in names for node in piece.nodes))
+        found.subjects = self._subjects(names, found.facts)
         self._own_up(found, names, unknown)
         sought = [self._words(piece) for piece in (*names[:1], *unknown[:1])]
         near = (
@@ -59,11 +59,20 @@ class Question:
         found.reading = [(self._words(p), said) for p in self._pieces if (said := self._said(p))]
         return found
 
+    def _subjects(self, names: Sequence[Piece], facts: Ids) -> list[int]:
+        """Of a name's forms, those that the answer uses, the weightiest first."""
+        network = self._network
+        used = np.zeros(len(network.degree), bool)
+        used[network.head[facts]] = used[network.tail[facts]] = True
+        forms = ([node for node in name.nodes if used[node]] or name.nodes for name in names)
+        ranked = (node for own in forms for node in sorted(own, key=lambda n: -network.weight[n]))
+        return list(dict.fromkeys(ranked))
+
     def _own_up(self, found: Found, names: Sequence[Piece], unknown: Sequence[Piece]) -> None:
         """Say what was not answered, and offer the next best."""
         network, words = self._network, "”, “".join(map(self._words, unknown))
         said = [_("The graph does not know “{words}”.").format(words=words)] * bool(unknown)
-        if names and any(piece.sense and "cause" in piece.sense.ideas for piece in unknown):
+        if names and unknown and all(p.sense and "cause" in p.sense.ideas for p in unknown):
             scope = tuple(name.nodes for name in names)
             # A report that tells of a fault mostly goes on to tell what was behind it.
             if len(told := network.told_in(scope)):
@@ -216,7 +225,14 @@ class Question:
         for name, beside in pairs:
             facts = self._step(network.among(name.nodes), forward, backward, ends & ~named)
             found.add(network.within(facts, (beside.nodes,)), (beside.nodes,))
-        return found if len(found.facts) or not where else None
+        if not where:
+            return found
+        if not len(found.facts):
+            return None
+        # The named thing may itself be the place.
+        direct = network.between(network.among(first.nodes), network.among(second.nodes))
+        found.add(direct[self._allowed[direct]])
+        return found
 
     def _among(self, names: Sequence[Piece]) -> Found:
         """Three names or more: what links them, in the passages about them all."""

@@ -26,7 +26,8 @@ class Sense:
 _WORDS = {
     "fault": (
         "fault,failure,problem,defect,issue,symptom,trouble,state,condition,wrong,fail,failed,"
-        "faulty,failure mode,故障,问题,缺陷,毛病,异常,失效,状态,现象,症状,故障现象,坏",
+        "faulty,break,breakdown,failure mode,"
+        "故障,问题,缺陷,毛病,异常,失效,状态,现象,症状,故障现象,坏",
         "",
         "",
     ),
@@ -64,7 +65,7 @@ _WORDS = {
         "due to,result from",
         "cause,caused,lead to,导致,引起,造成",
     ),
-    "tool": ("tool,instrument,measure,measured,工具,仪器,检测,测量", "", ""),
+    "tool": ("tool,instrument,measure,measured,工具,仪器,检测,测量,测试,测", "", ""),
     "property": ("property,attribute,parameter,performance,属性,参数,性能,指标,特性", "", ""),
     "method": ("method,technology,technique,工艺,方法", "", ""),
     "material": ("material,consumable,材料,耗材", "", ""),
@@ -108,7 +109,7 @@ FILLERS = _words(
     "it,they,that,this,with,on,in,at,to,for,from,about,and,or,all,any,show,list,find,tell,give,me,"
     "us,we,i,you,know,known,please,get,got,go,goes,happen,happened,occur,found,most,often,common,"
     "frequent,main,usual,usually,between,related,relation,relationship,linked,connected,path,use,"
-    "used,s,是,有,会,能,可以,可能,吗,呢,了,过,和,与,及,或,跟,在,对,给,把,从,到,上,中,里,都,还,要,"
+    "used,need,needed,需要,s,是,有,会,能,可以,可能,吗,呢,了,过,和,与,及,或,跟,在,对,给,把,从,到,上,中,里,都,还,要,"
     "应,应该,请,请问,我,查,查询,显示,列出,关于,相关,有关,关系,之间,最,常见,经常,容易,主要,一般,"
     "通常,出现,发生,存在,进行,做,用,使用,来,负责,所有,全部,一下,出,时,有没有,是否"
 )

@@ -54,12 +54,17 @@ class EvidencePanel(QWidget):
         )
         self.reject = button(_("Reject"), partial(self._judge, graph.reject), icon="close", tip="N")
         self.reopen = button(_("Take back the verdict"), partial(self._judge, graph.reopen))
+        self.reach = wrapped(
+            _("A verdict holds for this fact in all the other passages too."), "muted"
+        )
         self.cards = QScrollArea(widgetResizable=True)
         self.cards.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusProxy(self.cards)
         returning = button(_("Back to the facts"), back, icon="back", role="flat")
         verdicts = row(self.confirm, self.reject, self.reopen, None)
-        heading = column(self.title, self.standing, verdicts, gap=XS, margins=(S, 0, S, 0))
+        heading = column(
+            self.title, self.standing, verdicts, self.reach, gap=XS, margins=(S, 0, S, 0)
+        )
         self.setLayout(column(row(returning, None), heading, (self.cards, 1)))
 
     def _judge(self, verdict: Callable[[Fact], Change]) -> None:
@@ -77,6 +82,7 @@ class EvidencePanel(QWidget):
         decides, pending = self._desk.standing.decides, fact.status == "unconfirmed"
         self.confirm.setVisible(decides and pending)
         self.reject.setVisible(decides and pending)
+        self.reach.setVisible(decides and pending and bool(fact.within))
         self.reopen.setVisible(decides and bool(fact.verdicts))
         if unchanged:
             return
