@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+import threading
 import time
 
 from tlpdesk import Project, State
@@ -42,7 +43,10 @@ def test_killing_the_window_loses_nothing_that_it_called_saved(project, write):
     for _kill in range(4):
         command = [sys.executable, "-c", ANNOTATOR, project.location.address]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+            watchdog = threading.Timer(60, child.kill)
+            watchdog.start()
             first = child.stdout.readline()
+            watchdog.cancel()
             time.sleep(chance.uniform(0, 0.3))
             child.kill()
             shown = list(map(int, (first + child.stdout.read()).split()))

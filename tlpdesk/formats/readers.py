@@ -76,6 +76,8 @@ def _by_content(file: InputFile, kind: Signature) -> str | None:
             return "spreadsheet"
     if suffix in WORKBOOK_SUFFIXES and kind != "pdf":
         return "spreadsheet" if kind else "csv"
+    if kind == "markup" and file.options.text_column and suffix in (".html", ".htm"):
+        return "spreadsheet"
     if kind == "markup" and suffix in ("", ".doc"):
         return "html"
     return "pdf" if kind == "pdf" else None

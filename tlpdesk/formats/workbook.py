@@ -120,7 +120,8 @@ def _cells(sheet: "CalamineSheet", merges: bool) -> Iterator[list[str]]:
     """A cell that is merged downwards belongs to each of its rows."""
     first_column = (sheet.start or (0, 0))[1]
     tall: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    for (top, left), (bottom, _right) in sheet.merged_cell_ranges if merges else []:
+    merged = sheet.merged_cell_ranges if merges else []
+    for (top, left), (bottom, _right) in merged:
         if bottom > top and 0 <= left - first_column < sheet.width:
             tall[top].append((left - first_column, bottom))
     hanging: list[tuple[int, int, str]] = []

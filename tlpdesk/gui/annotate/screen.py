@@ -121,7 +121,6 @@ class AnnotateScreen(QStackedWidget):
         self.order.setCurrentIndex(self._desk.preferences.useful_first)
         self.order.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.order.setMinimumWidth(170)
-        self.order.setVisible(not self._desk.standing.read_only)
         self.order.activated.connect(self._reorder)
         header = row(
             (self._title, 1),
@@ -134,7 +133,8 @@ class AnnotateScreen(QStackedWidget):
         self._work = panel(
             row((column(header, (self.stage, 1), self.tools, gap=0), 1), self.side, gap=0)
         )
-        self.tools.setVisible(not self._desk.standing.read_only)
+        for editing in (self.order, self.tools):
+            editing.setVisible(not self._desk.standing.read_only)
         self._empty = empty_state(
             "annotate",
             _("Nothing to annotate yet"),
