@@ -68,7 +68,8 @@ def draw(network: Network, focus: Focus, found: Found, answer: Answer) -> Pictur
         return [node for key in keys if (node := network.nodes.by_key(key)) is not None]
 
     facts = dict.fromkeys(found.first(network, FIRST if found.subjects else _MAIN_NODES * _EACH))
-    kept = [*found.subjects, *known(focus.pinned)]
+    linked = {end for fact in facts for end in ends(fact)} or found.subjects
+    kept = [*(node for node in found.subjects if node in linked), *known(focus.pinned)]
     for key, expands in focus.steps:
         shown = {*kept, *(end for fact in facts for end in ends(fact))}
         for node in (node for node in known((key,)) if node in shown):
