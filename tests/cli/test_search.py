@@ -18,7 +18,7 @@ def test_hits_go_to_the_screen_a_script_or_a_spreadsheet(cli, orders, tmp_path):
     status, out, said = cli("search", orders, "leak", "--mode", "exact", "--sort", "right")
     assert (status, said.splitlines()[-1]) == (0, "2 matches in 2 passages.")
     assert "\x1b" not in out
-    assert [line.rsplit(maxsplit=1)[1] for line in out.splitlines()] == ["1", "b"]
+    assert [line.split("  ›  ")[1] for line in out.splitlines()] == ["WO 1", "b"]
     _, out, _ = cli("search", orders, "l.ak", "--mode", "regex", "--where", "Cost > 100", "--json")
     assert (json.loads(out)["id"], json.loads(out)["match"]) == ("WO 1", [6, 10])
     cli("search", orders, "leaking hose", "--no-expand", "--out", tmp_path / "hits.csv")

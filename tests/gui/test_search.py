@@ -27,7 +27,7 @@ def test_an_engineer_searches_narrows_and_works_through_the_hits(showing, write,
     screen = ui.screen("search")
     ask(ui, screen, "hydraulic")
     assert (sorted(listed(screen)[:3]), listed(screen)[3:]) == (["0", "1", "2"], ["3", "4"])
-    assert screen.annotate.text() == "Annotate 4 passages"
+    assert screen.annotate.text().strip() == "Annotate 4 passages"
     assert list(screen.results.passage.marks.values()) == [True]
     chips = [screen.chips.item(at).text() for at in range(screen.chips.count())]
     assert chips == ["Spellings", "hyd", "Top results", "leak"]

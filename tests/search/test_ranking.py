@@ -76,14 +76,14 @@ def test_spellings_add_slips_and_abbreviations_but_no_other_word():
     find = searcher(common + rare)
     expected = {
         "hydraulic": ["hyd", "hydralic"],
-        "hydrualic": ["hydraulic"],
+        "hydrualic": ["hydraulic", "hyd", "hydralic"],
         "cylinder": ["cyl"],
         "cyl": ["cylinder"],
         "lh": ["l/h"],
         **{word: [] for word in ("bolt", "belt", "inlet", "pinion", "pin")},
     }
     assert {word: added(find(word), "spellings") for word in expected} == expected
-    assert find("hydrualic").notice == "No passage has “hydrualic”."
+    assert find("hydrualic 9999").notice == "No passage has “9999”."
 
 
 def test_an_alias_matches_until_its_chip_is_removed():
@@ -92,6 +92,13 @@ def test_an_alias_matches_until_its_chip_is_removed():
     assert matching(strings, "tig", term) == strings[:2]
     assert added(searcher(strings, term)("tig"), "aliases") == ["钨极氩弧焊"]
     assert matching(strings, "tig", term, without=("钨极氩弧焊",)) == strings[:1]
+
+
+def test_a_clear_best_passage_is_not_buried_by_a_crowd():
+    crowd = [f"swept wing flutter tunnel test {n}" for n in range(12)]
+    others = [f"door {word}" for word in ("bent", "stuck", "loose") * 8]
+    hits = searcher(["wing creep rivet", *crowd, *others])("swept wing creep flutter")
+    assert hits.passages[0] == 0
 
 
 def test_a_removed_word_does_not_come_back_in_another_form():

@@ -20,6 +20,7 @@ _BLOCK = 20_000
 # The library writes out every repeat as it compiles, which no timeout stops.
 _MOST_REPEATS = 100_000
 _REPEAT = regex.compile(r"(\)?)[\s?*+]*\{\s*(\d[\d\s]*)")
+_ESCAPE, _GROUP = regex.compile(r"(?s)\\."), regex.compile(r"\([^()]*\)")
 _OPENING = regex.compile(r"(?:\\b|\^)?((?:[a-zA-Z0-9 \p{Han}/-](?![?*{]))+)")
 
 
@@ -40,9 +41,15 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
         ) from None
 
 
+def _has_branches(pattern: str) -> bool:
+    """Whether a | may lie outside every group. Sets can hide brackets, so with one it may."""
+    rest = _ESCAPE.sub("", pattern)
+    return "|" in (rest if "[" in rest else _GROUP.sub("", rest))
+
+
 def _candidates(texts: Texts, pattern: str, allowed: Mask) -> Numbers:
     """Where every match must start with the same letters, only passages with them are tried."""
-    opening = None if "|" in pattern or "(?" in pattern else _OPENING.match(pattern)
+    opening = None if _has_branches(pattern) or "(?" in pattern else _OPENING.match(pattern)
     if opening:
         holding = np.zeros_like(allowed)
         holding[texts.rows_at(texts.find(opening[1]))] = True
@@ -56,7 +63,8 @@ def find_pattern(
     """Where the matches start and end. It gives up looking once it has more than `most`."""
     matches = compile_pattern(pattern).finditer
     rows = _candidates(texts, pattern, allowed)
-    deadline = time.process_time() + _SECONDS + _SECONDS_A_CHARACTER * len(texts.codes)
+    seconds = _SECONDS + _SECONDS_A_CHARACTER * len(texts.codes)
+    earliest, deadline = time.monotonic() + seconds, time.process_time() + seconds
     found: list[int] = []
     try:
         for first in range(0, len(rows), _BLOCK):
@@ -68,7 +76,8 @@ def find_pattern(
                         found += base + start, base + end
                 if len(found) > 2 * most:
                     break
-                if time.process_time() > deadline:
+                # CPU time, which a busy machine does not run up, is slow to read.
+                if time.monotonic() > earliest and time.process_time() > deadline:
                     raise TimeoutError
             if len(found) > 2 * most:
                 break

@@ -32,6 +32,8 @@ from tlpdesk.vectors.words import unit
 _TRUSTED, _TRUST_POWER = 10, 4
 _TOPIC_WEIGHT = 0.4
 _COMPARED, _NEAREST, _SIMILAR_WEIGHT, _OWN_VOICE = 200, 10, 0.7, 0.1
+# Expansion favours a crowd, and would bury the one passage that a searcher half remembers.
+_LEAD_WEIGHT, _LEAD_POWER = 0.6, 16
 # Passages that hold no word of the query are listed only among this many of the best.
 DEPTH = 1000
 # Above any score, so that a passage that holds the query comes before all that do not.
@@ -210,12 +212,16 @@ def rank(
         rows = pool[np.argsort(-(final[pool] + tiers[pool]), kind="stable")[:_COMPARED]]
         final[rows] += _SIMILAR_WEIGHT * _by_company(collection, rows, final[rows])
 
+    final[best] += _LEAD_WEIGHT * first[best] ** _LEAD_POWER
+
     listed = (scores.direct & allowed) | (tiers > 0)
     listed[pool] = True
     final = (final + tiers) * listed
     rows = _best(final, len(final))
     is_short = len(own) <= SHORT_QUERY
-    absent = [clue.text for clue in own if is_short and not len(scores.holders(clue))]
+    spelt = {word for clue in respelt for word in clue.origin}
+    lone = (clue for clue in own if is_short and clue.words[0] not in spelt)
+    absent = [clue.text for clue in lone if not len(scores.holders(clue))]
     return Hits(
         rows.astype(np.int32),
         scores=final[rows],

@@ -19,6 +19,7 @@ _WEIGHT, _MOST = 0.8, 8
 _SHORTEST, _SHORTEST_FOR_A_SLIP, _SHORTEST_FOR_TWO = 3, 4, 8
 # A word that the dictionary lacks may be jargon. It is a slip for one this many times commoner.
 _COMMONER = 3
+# The dictionary has "cyl" as well as "pin". Such a word abbreviates one with neighbours this alike.
 _SAME_COMPANY = 0.48
 
 
@@ -49,13 +50,19 @@ class Spellings:
         for clue in own:
             if clue.text.isascii() and clue.text.isalpha():
                 typed, (stem,) = clue.text, clue.words
-                found = {*self._marked.get(typed, ()), *self._slips(typed, stem)}
-                found |= self._abbreviations(typed, stem)
+                found = self._others(typed, stem)
+                # A word that was mistyped has the spellings of the one that was meant.
+                for meant in () if self._spread(stem) else sorted(found):
+                    found |= self._others(self._collection.spelling(meant), meant)
                 present = sorted(filter(self._spread, found - {stem}))
                 for word in sorted(present, key=self._spread, reverse=True)[:_MOST]:
                     text = self._collection.spelling(word)
                     other = Clue(text, (word,), _WEIGHT * clue.weight, "spellings", clue.words)
                     yield other if word.isalpha() else replace(other, by="code")
+
+    def _others(self, typed: str, stem: str) -> set[str]:
+        found = self._marked.get(typed, ()), self._slips(typed, stem)
+        return self._abbreviations(typed, stem).union(*found)
 
     def _spread(self, word: str) -> int:
         number = self._collection.index.numbers.get(word)
@@ -79,7 +86,7 @@ class Spellings:
             if edits > most or contrast(typed, other) or are_two_words(typed, other):
                 continue
             # What passes with both in the dictionary is a British and an American spelling.
-            is_slip = not is_english(other) and own >= _COMMONER * theirs
+            is_slip = edits == 1 and not is_english(other) and own >= _COMMONER * theirs
             if is_slip or (is_english(typed) and is_english(other)):
                 yield word
             elif not is_english(typed) and theirs >= _COMMONER * own:
@@ -98,7 +105,6 @@ class Spellings:
         return found
 
     def _spelt_out(self, short: str) -> str | None:
-        """The dictionary has "cyl" and "gen" as well as "pin", so there the company decides."""
         collection, words = self._collection, self._by_initial[short[0]]
         longer = (word for word in words if word.startswith(short) and len(word) > len(short) + 1)
         long = max(longer, key=self._spread, default=None)

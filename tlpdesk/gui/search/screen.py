@@ -127,7 +127,7 @@ class SearchScreen(QStackedWidget):
         self._service.changed.connect(self._watch)
         self.query.textChanged.connect(self._retype)
         self._modes.buttonToggled.connect(lambda _button, on: self._change_mode() if on else None)
-        self.unfold.toggled.connect(self._fold)
+        self.unfold.toggled.connect(self.options.setVisible)
         for changed in (self.filters.changed, self.options.changed):
             changed.connect(lambda: self._typing.start())
         self.filters.column_chosen.connect(
@@ -247,11 +247,8 @@ class SearchScreen(QStackedWidget):
 
     def _change_mode(self) -> None:
         self.unfold.setEnabled(self.mode == "ranked")
-        self._fold()
+        self.unfold.setChecked(self.unfold.isChecked() and self.unfold.isEnabled())
         self.search()
-
-    def _fold(self) -> None:
-        self.options.setVisible(self.unfold.isChecked() and self.unfold.isEnabled())
 
     def _leave_out(self, word: str) -> None:
         self._without = list(dict.fromkeys([*self._without, word]))
@@ -270,7 +267,7 @@ class SearchScreen(QStackedWidget):
     def _count_queue(self) -> None:
         count = self.results.queue_length()
         words = ngettext("Annotate {n:,} passage", "Annotate {n:,} passages", count)
-        self.annotate.setText(words.format(n=count) if count else _("Annotate these"))
+        self.annotate.setText(" " + (words.format(n=count) if count else _("Annotate these")))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """In the box, Enter searches at once, and Down moves to the hits."""
