@@ -144,7 +144,6 @@ def test_folders_that_share_only_names_are_one_collection(pair, write, tmp_path)
         (["T1\tItem 5 99\tseal"], "line 1: The span quotes"),
         (["T1 Item 0 4 pump"], "line 1: Expected a brat line"),
         (["T1\tItem 0 4\tpump", "T1\tItem 5 9\tseal"], "line 2: The id T1 is used twice"),
-        (["The [@pump#Item*] seal"], "YEDDA"),
     ],
 )
 def test_faults_are_placed(pair, lines, message):

@@ -2,18 +2,28 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
-from tlpdesk.corpus.annotation import Annotation, Range, Relation, Span, State, covered
-from tlpdesk.corpus.record import Part, Record, distribute
+import msgspec
+from msgspec import Struct
+
+from tlpdesk.corpus.annotation import Annotation, Range, Span, State
+from tlpdesk.corpus.record import Record
+from tlpdesk.corpus.resolution import GOLD
 from tlpdesk.errors import file_errors
 from tlpdesk.formats.inputs import InputFile, ReadOptions
+from tlpdesk.formats.tools import bundles
+from tlpdesk.formats.tools.losses import Loss, Losses
+from tlpdesk.formats.tools.marks import NEGATIONS, Layer, Marks, layered, sentences
 from tlpdesk.i18n import _
-from tlpdesk.text.sentences import split_sentences
+
+CONFIG = "annotation.conf"
+NAMES_MARK = "# tlpdesk: "
 
 # Each kind of line, by the first character of its id. Group 1 is the id.
 _LINES = {
@@ -25,21 +35,18 @@ _LINES = {
     "N": re.compile(r"(\S+)\t.*"),
     **dict.fromkeys("AM", re.compile(r"(\S+)\t(\S+) (\S+) *(.*?)\s*")),
 }
-_YEDDA = re.compile(r"\[[@$].+?#[^\s#]+?\*\]")
-_NEGATIONS = ("negation", "negated")
-_LOSSES = {
-    "gaps": _("Discontinuous spans that now cover their gaps: {n}."),
-    "attributes": _("Attributes left out, as only Negation is read: {n}."),
-    "references": _("Links to outside databases left out: {n}."),
-    "notes": _("Notes left out, as they are not on a span or an event: {n}."),
-    "empty": _("Spans with no text left out: {n}."),
-    "loose": _("Relations left out, as they do not link two spans: {n}."),
-    "blank": _("Documents with no text left out: {n}."),
-    "texts": _("Text files left out, as they have no .ann file: {n}."),
-}
 
 # A document's .ann files, by annotator.
 _Copies = dict[str | None, Path]
+
+
+class Names(Struct, omit_defaults=True):
+    """What our own export had to rename, as it notes in a comment of its annotation.conf."""
+
+    labels: dict[str, str] = {}
+    documents: dict[str, str] = {}
+    annotators: dict[str, str] = {}
+    is_team: bool = False
 
 
 @dataclass
@@ -61,12 +68,18 @@ class _Standoff:
     notes: list[tuple[str, str]] = field(default_factory=list)
 
 
+def is_brat(file: InputFile) -> bool:
+    return bundles.is_zip(file) and bool(bundles.ending(bundles.names_in(file), (".ann",)))
+
+
+@bundles.also_zipped
 def read_brat(file: InputFile) -> Iterator[Record]:
-    lost: Counter[str] = Counter()
-    for name, copies in _documents(file, lost).items():
+    """brat needs an .ann file for every text, so an empty one says that no work was done."""
+    lost, names = Losses(), _names(file.path)
+    for name, copies in _documents(file, names, lost).items():
         text = None
         layers = {}
-        for annotator, path in copies.items():
+        for folder, path in copies.items():
             source = InputFile(path, file.options)
             standoff = _parse(source, lost)
             beside = _beside(source)
@@ -77,49 +90,61 @@ def read_brat(file: InputFile) -> Iterator[Record]:
                 )
             text = own
             _align(source, beside, text, list(standoff.mentions.values()))
-            layers[annotator] = _annotation(standoff, lost)
-        if text and (ranges := _passages(text, list(layers.values()))):
-            for annotator, whole in layers.items():
-                shares = zip(ranges, distribute(whole, ranges), strict=True)
-                parts = tuple(Part(start, end, share) for (start, end), share in shares)
-                yield Record(name, text, parts, annotator=annotator)
+            annotator = None if folder in (None, GOLD) else names.annotators.get(folder, folder)
+            layers[Layer(annotator)] = _annotation(standoff, text, names, lost)
+        if text and text.strip():
+            lost[Loss.UNMARKED] += not any(layer.spans for layer in layers.values())
+            ranges = sentences(text) or [(0, len(text))]
+            yield from layered(names.documents.get(name, name), text, ranges, layers)
         else:
-            lost["blank"] += 1
-    for kind, message in _LOSSES.items():
-        if lost[kind]:
-            file.notice(message.format(n=f"{lost[kind]:,}"))
+            lost[Loss.BLANK] += 1
+    lost.report(file)
 
 
-def _documents(file: InputFile, lost: Counter[str]) -> dict[str, _Copies]:
+def _names(path: Path) -> Names:
+    """brat looks for its configuration in the folders above a document too."""
+    folder = path.absolute() if path.is_dir() else path.absolute().parent
+    for config in (folder / CONFIG, folder.parent / CONFIG):
+        if config.is_file():
+            first = _read(InputFile(config)).partition("\n")[0]
+            with suppress(msgspec.DecodeError, RecursionError):
+                names = msgspec.json.decode(first.removeprefix(NAMES_MARK), type=Names)
+                names.is_team &= config.parent == folder
+                return names
+    return Names()
+
+
+def _documents(file: InputFile, names: Names, lost: Losses) -> dict[str, _Copies]:
     folder = file.path
     if not folder.is_dir():
         return {folder.stem: {None: folder.with_suffix(".ann") if _is_text(folder) else folder}}
-    with file_errors(folder):
-        found = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    # Archives made on a Mac hold a hidden "._" twin of every file.
-    visible = [path for path in found if not any(part.startswith(".") for part in path.parts)]
-    names = [path.with_suffix("") for path in visible if path.suffix == ".ann"]
-    if not names:
+    visible = [Path(path) for path in bundles.listing(file)]
+    stems = [path.with_suffix("") for path in visible if path.suffix == ".ann"]
+    if not stems:
         raise file.error(_("There is no .ann file in this folder. Choose brat's data folder."))
-    lost["texts"] = len({path.with_suffix("") for path in visible if _is_text(path)} - set(names))
-    paths = {name: folder / f"{name}.ann" for name in names}
-    if team := _by_annotator(paths, file.options):
+    texts = {path.with_suffix("") for path in visible if _is_text(path)}
+    lost[Loss.TEXTS] = len(texts - set(stems))
+    lost[Loss.FILES] = sum(path.suffix not in (".ann", ".txt", ".conf") for path in visible)
+    paths = {stem: folder / f"{stem}.ann" for stem in stems}
+    if team := _by_annotator(paths, file.options, is_known=names.is_team):
         people = sorted({str(annotator) for copies in team.values() for annotator in copies})
         file.notice(_("Each folder is an annotator: {names}.").format(names=", ".join(people)))
         return team
-    return {name.as_posix(): {None: path} for name, path in paths.items()}
+    return {stem.as_posix(): {None: path} for stem, path in paths.items()}
 
 
 def _is_text(path: Path) -> bool:
     return path.suffix == ".txt"
 
 
-def _by_annotator(paths: dict[Path, Path], options: ReadOptions) -> dict[str, _Copies]:
+def _by_annotator(
+    paths: dict[Path, Path], options: ReadOptions, *, is_known: bool
+) -> dict[str, _Copies]:
     """Where the paths first part ways, the folders are annotators if they share documents. Names
     alone do not tell: every collection may number its own documents from 1."""
     depth = 0
     while all(len(name.parts) > depth + 1 for name in paths):
-        if len({name.parts[depth] for name in paths}) > 1:
+        if is_known or len({name.parts[depth] for name in paths}) > 1:
             break
         depth += 1
     else:
@@ -129,11 +154,11 @@ def _by_annotator(paths: dict[Path, Path], options: ReadOptions) -> dict[str, _C
         documents["/".join(name.parts[depth + 1 :])][name.parts[depth]] = path
     alike = []
     for copies in documents.values():
-        if len(copies) > 1:
+        if len(copies) > 1 and not is_known:
             files = [path.with_suffix(".txt") for path in copies.values()]
             texts = {_read(InputFile(path, options)) for path in files if path.is_file()}
             alike.append(len(texts) < len(copies))
-    return dict(sorted(documents.items())) if 2 * sum(alike) > len(alike) else {}
+    return dict(sorted(documents.items())) if is_known or 2 * sum(alike) > len(alike) else {}
 
 
 def _read(file: InputFile) -> str:
@@ -150,21 +175,13 @@ def _beside(source: InputFile) -> InputFile:
     return InputFile(path, source.options)
 
 
-def _parse(source: InputFile, lost: Counter[str]) -> _Standoff:
+def _parse(source: InputFile, lost: Losses) -> _Standoff:
     found = _Standoff()
-    content = _read(source)
-    for number, line in enumerate(content.split("\n"), 1):
+    for number, line in enumerate(_read(source).split("\n"), 1):
         if not line.strip():
             continue
         kind = line[0]
         if not (match := kind in _LINES and _LINES[kind].fullmatch(line)):
-            if _YEDDA.search(content):
-                raise source.error(
-                    _(
-                        "This is a YEDDA file, not a brat one, though both end in .ann. Export it "
-                        "from YEDDA as BIO or BMES, and import that."
-                    )
-                )
             raise source.error(
                 _(
                     "Expected a brat line such as “T1<tab>Item 0 4<tab>pump”, but it is “{line}”."
@@ -193,9 +210,9 @@ def _parse(source: InputFile, lost: Counter[str]) -> _Standoff:
         elif kind == "#":
             found.notes.append((cells[0], cells[1].strip()))
         elif kind == "N":
-            lost["references"] += 1
-        elif cells[0].lower() not in _NEGATIONS:
-            lost["attributes"] += 1
+            lost[Loss.REFERENCES] += 1
+        elif cells[0].lower() not in NEGATIONS:
+            lost[Loss.ATTRIBUTES] += 1
         elif cells[2].lower() not in ("false", "no", "0"):
             found.negated.add(cells[1])
     return found
@@ -245,7 +262,7 @@ def _align(source: InputFile, beside: InputFile, text: str, mentions: Sequence[_
     )
 
 
-def _annotation(found: _Standoff, lost: Counter[str]) -> Annotation:
+def _annotation(found: _Standoff, text: str, names: Names, lost: Losses) -> Annotation:
     """An event goes by its trigger. Where events share one and only some are negated, their
     relations carry the negation instead."""
     notes = defaultdict(list)
@@ -253,35 +270,18 @@ def _annotation(found: _Standoff, lost: Counter[str]) -> Annotation:
         notes[found.triggers.get(target, target)].append(note)
     affirmed = {trigger for event, trigger in found.triggers.items() if event not in found.negated}
     negated = found.negated | (set(found.triggers.values()) - affirmed)
-    spans: list[Span] = []
-    places = {}
+    marks = Marks(lost, State.DONE if found.mentions else State.TODO)
     for name, mention in found.mentions.items():
-        start, end = min(mention.pieces)[0], max(end for _start, end in mention.pieces)
-        if start == end:
-            lost["empty"] += 1
-            continue
-        lost["gaps"] += len(mention.pieces) > 1
-        places[name] = len(spans)
+        pieces = sorted(mention.pieces)
+        start, end = pieces[0][0], max(end for _start, end in pieces)
+        # A span across a line break has to be written in pieces.
+        lost[Loss.GAPS] += any(text[a[1] : b[0]].strip() for a, b in pairwise(pieces))
+        label = names.labels.get(mention.label, mention.label)
         note = "\n".join(notes.pop(name, ()))
-        spans.append(Span(start, end, mention.label, negated=name in negated, note=note))
-    lost["notes"] += sum(map(len, notes.values()))
-    relations = []
+        marks.add(Span(start, end, label, negated=name in negated, note=note), name)
+    lost[Loss.STRAY_NOTES] += sum(map(len, notes.values()))
     for name, *ends, label in found.links:
-        head, tail = (places.get(found.triggers.get(end, end)) for end in ends)
-        if head is None or tail is None or head == tail:
-            lost["loose"] += 1
-        else:
-            denied = name in negated and found.triggers.get(name) not in negated
-            relations.append(Relation(head, tail, label, negated=denied))
-    return Annotation(State.DONE, tuple(spans), tuple(dict.fromkeys(relations)))
-
-
-def _passages(text: str, layers: Sequence[Annotation]) -> list[Range]:
-    """The sentences, joined and widened until each span and relation lies within one."""
-    stretches = [(part.start, part.end) for part in split_sentences(text)]
-    for layer in layers:
-        stretches += ((span.start, span.end) for span in layer.spans)
-        for relation in layer.relations:
-            head, tail = layer.spans[relation.head], layer.spans[relation.tail]
-            stretches.append((min(head.start, tail.start), max(head.end, tail.end)))
-    return covered(stretches)
+        head, tail = (found.triggers.get(end, end) for end in ends)
+        denied = name in negated and found.triggers.get(name) not in negated
+        marks.link(head, tail, names.labels.get(label, label), denied)
+    return marks.annotation()

@@ -9,12 +9,15 @@ from tlpdesk.corpus.annotation import Annotation, Range, Span, State
 from tlpdesk.corpus.record import Part, Record
 from tlpdesk.corpus.tags import OUTSIDE, TagScheme, flatten, split_at_edges, to_spans, to_tags
 from tlpdesk.formats.inputs import InputFile
+from tlpdesk.formats.tools.losses import Loss, Losses
 from tlpdesk.i18n import _
 from tlpdesk.text.characters import HAN
 
-_TAG = regex.compile(r"[Oo]|[BIMESLUbimeslu][-_]\S.*")
+TAG = regex.compile(r"[Oo]|[BIMESLUbimeslu][-_]\S.*")
 _UNSPACED = regex.compile(r"[\p{Han}\u3000-\u303f\uff00-\uffef]")
 _SOLID = regex.compile(r"[^\s\x1c-\x1f]+")
+# A word never has a clause's punctuation inside it.
+_CLAUSES = regex.compile(r"\p{Han}[，。；：！？]|[，。；：！？]\p{Han}")
 _SAMPLE_SENTENCES = 200
 
 _Sentence = list[tuple[int, list[str]]]
@@ -25,7 +28,7 @@ def looks_like_conll(file: InputFile) -> bool:
     with file.open() as stream:
         lines = [_cells(line) for line in islice(stream, 200) if not line.isspace()]
     return any(cells[-1] not in "Oo" for cells in lines) and all(
-        len(cells) > 1 and _TAG.fullmatch(cells[-1]) for cells in lines if cells[0][:1] != "#"
+        len(cells) > 1 and TAG.fullmatch(cells[-1]) for cells in lines if cells[0][:1] != "#"
     )
 
 
@@ -48,7 +51,7 @@ def _sentences(file: InputFile) -> Iterator[_Sentence]:
                 rows = []
                 continue
             cells = _cells(line)
-            if len(cells) > 1 and _TAG.fullmatch(cells[-1]):
+            if len(cells) > 1 and TAG.fullmatch(cells[-1]):
                 rows.append((number, cells))
             elif not line.startswith("#"):
                 raise file.error(
@@ -72,7 +75,9 @@ def read_conll(file: InputFile) -> Iterator[Record]:
         for at, (_line, cells) in enumerate(rows, 1)
     )
     by_character = not numbered and all(len(token) <= 1 for token in firsts)
+    lost = Losses()
     for rows in chain(sample, sentences):
+        _check_tokenised(file, rows)
         tokens = [cells[numbered] or " " for _line, cells in rows]
         text, ranges = join_tokens(tokens, by_character)
         # Numbered files (GermEval) hold nested spans in further columns. Elsewhere the earlier
@@ -81,13 +86,46 @@ def read_conll(file: InputFile) -> Iterator[Record]:
         spans: list[Span] = []
         for column in range(-layers, 0):
             tags = [cells[column] for _line, cells in rows]
-            if all(map(_TAG.fullmatch, tags)):
-                spans += to_spans(ranges, [tag[0].upper() + tag[1:] for tag in tags])
-        words = None
-        if not by_character and HAN.search(text):
-            words = tuple((a, b) for a, b in ranges if not text[a:b].isspace())
+            if all(map(TAG.fullmatch, tags)):
+                spans += tagged_spans(ranges, tags)
+        others = (cells[1 + numbered : -layers] for _line, cells in rows)
+        lost[Loss.GRAMMAR] += sum(bool(set(cells) - {"_", "-X-"}) for cells in others)
+        words = None if by_character else kept_words(text, ranges)
         part = Part(0, len(text), Annotation(State.DONE, tuple(spans), words=words))
         yield Record(file.row_id(text), text, (part,), line=rows[0][0])
+    lost.report(file)
+
+
+def _check_tokenised(file: InputFile, rows: _Sentence) -> None:
+    for line, cells in rows:
+        if cells[1:-1] == ["-X-", "_"] and cells[-1] != OUTSIDE and _CLAUSES.search(cells[0]):
+            raise file.error(
+                _(
+                    "“{token}” has one tag for all of it, so the spans within it are lost. Label "
+                    "Studio's CoNLL export splits only at spaces. Export JSON from it instead."
+                ).format(token=cells[0][:80]),
+                line,
+            )
+
+
+def tagged_spans(tokens: Iterable[Range], tags: Iterable[str]) -> list[Span]:
+    return to_spans(tokens, [tag[0].upper() + tag[1:] for tag in tags])
+
+
+def kept_words(text: str, tokens: Iterable[Range]) -> tuple[Range, ...] | None:
+    """Chinese tokens are a segmentation. Others only repeat what the spaces show."""
+    return tuple((a, b) for a, b in tokens if not text[a:b].isspace()) if HAN.search(text) else None
+
+
+def find_tokens(text: str, tokens: Iterable[str]) -> list[Range] | None:
+    """Where the tokens are, if the text is made of them and white space."""
+    ranges, reached = [], 0
+    for token in tokens:
+        start = text.find(token, reached)
+        if start < 0 or not token or text[reached:start].strip():
+            return None
+        ranges.append((start, reached := start + len(token)))
+    return None if text[reached:].strip() else ranges
 
 
 def join_tokens(tokens: Sequence[str], by_character: bool = False) -> tuple[str, list[Range]]:
@@ -105,13 +143,17 @@ def join_tokens(tokens: Sequence[str], by_character: bool = False) -> tuple[str,
     return "".join(pieces), ranges
 
 
+def solid_tokens(text: str, units: Iterable[Range], spans: Iterable[Span]) -> list[Range]:
+    """The units, cut at white space and at the edges of spans."""
+    pieces = split_at_edges(units, spans)
+    return [match.span() for piece in pieces for match in _SOLID.finditer(text, *piece)]
+
+
 def tagged_tokens(
     text: str, units: Iterable[Range], spans: Iterable[Span], scheme: TagScheme
 ) -> list[tuple[Range, str]]:
-    """The units, cut at white space and at the edges of spans, each with its tag."""
     flat = flatten(spans)
-    pieces = split_at_edges(units, flat)
-    tokens = [match.span() for piece in pieces for match in _SOLID.finditer(text, *piece)]
+    tokens = solid_tokens(text, units, flat)
     return list(zip(tokens, to_tags(tokens, flat, scheme), strict=True))
 
 
@@ -121,4 +163,4 @@ def conll_lines(text: str, tagged: Iterable[tuple[Range, str]]) -> bytes:
         f"{text[start:end]}\t{tag if tag == OUTSIDE else '_'.join(tag.split())}\n"
         for (start, end), tag in tagged
     ]
-    return ("".join(lines) + "\n").encode() if lines else b""
+    return ("".join(lines) + "\n").encode()

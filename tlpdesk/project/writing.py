@@ -1,5 +1,7 @@
 """Writes a project's documents to files."""
 
+from collections.abc import Callable, Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,10 +9,12 @@ from tlpdesk.corpus.annotation import State
 from tlpdesk.corpus.people import name_key
 from tlpdesk.corpus.scheme import Kind
 from tlpdesk.errors import UserError
-from tlpdesk.formats.atomic import refuse_overwriting, replacing
+from tlpdesk.formats.atomic import refuse_overwriting, replace_files
 from tlpdesk.formats.writers import WRITERS, Unit, WriteOptions, Written, find_writer
 from tlpdesk.i18n import _
 from tlpdesk.models.advice import disputed_notice
+from tlpdesk.models.split import Side, extend_split, split_key
+from tlpdesk.models.trial import Sample
 from tlpdesk.project.exporting import passage_record
 from tlpdesk.project.importing import ALL_LAYERS
 
@@ -25,26 +29,47 @@ def export(
     writer = find_writer(target, format)
     if by not in tuple(Unit):
         raise UserError(_("Tags go by “word” or by “character”, not by “{by}”.").format(by=by))
-    if writer.tags and name_key(layer or "") == ALL_LAYERS:
-        raise UserError(_("Tags hold one layer at a time. Choose one, or export JSONL."))
     options = WriteOptions(
-        project.segmenter(), Unit(by), bool(project.labels.of_kind(Kind.RELATION))
+        project.segmenter(),
+        Unit(by),
+        bool(project.labels.of_kind(Kind.RELATION)),
+        [label for kind in Kind for label in project.labels.of_kind(kind)],
+        name_key(layer or "") == ALL_LAYERS,
+        _sides(project, layer) if writer.split else None,
     )
-    with replacing(target) as out:
-        written = writer.write(project.records(layer), out, options)
+    written = writer.save(project.records(layer), target, options)
     if layer is None and (disputed := project.passages.tally().of(State.DISPUTED)):
         written.notices.append(disputed_notice(disputed))
     return written
 
 
+def _sides(project: "Project", layer: str | None) -> Callable[[str], str]:
+    """The project's split, extended to what the layer has finished outside the corpus."""
+    split = project.models.split(keep=project.standing().decides)
+    placed = {split_key(sample.text): side for side in split for sample in split[side]}
+    own = [
+        Sample(record.text_of(part), part.annotation, meta=record.meta)
+        for record in project.records(layer)
+        for part in record.parts
+        if part.annotation.state is State.DONE
+    ]
+    placed |= extend_split(own, placed)
+    # A passage that someone finishes during the export is in no split yet.
+    return lambda text: placed.get(split_key(text), Side.TRAIN)
+
+
 def export_split(project: "Project", folder: Path) -> list[str]:
     options = WriteOptions(project.segmenter())
     notices: list[str] = []
-    for side, samples in project.models.split().items():
-        passages = project.passages.get([sample.passage for sample in samples])
-        records = list(map(passage_record, passages, samples))
-        for name in ("jsonl", "bio") if records else ():
-            with replacing(Path(folder, f"{side}.{name}")) as out:
-                written = WRITERS[name].write(records, out, options)
-            notices += (f"{side}.{name}: {notice}" for notice in written.notices)
+
+    def files() -> Iterator[tuple[str, bytes]]:
+        for side, samples in project.models.split().items():
+            passages = project.passages.get([sample.passage for sample in samples])
+            records = list(map(passage_record, passages, samples))
+            for name in ("jsonl", "bio") if records else ():
+                written = WRITERS[name].write(records, out := BytesIO(), options)
+                notices.extend(f"{side}.{name}: {notice}" for notice in written.notices)
+                yield f"{side}.{name}", out.getvalue()
+
+    replace_files(folder, files())
     return notices

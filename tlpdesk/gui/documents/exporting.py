@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from tlpdesk.formats.atomic import unused_path
 from tlpdesk.formats.writers import WRITERS, Unit
 from tlpdesk.gui import files
 from tlpdesk.gui.controls import Dialog, choice, labelled, panel, row, text
@@ -39,28 +40,28 @@ class ExportDialog(Dialog):
         )
         whose.setVisible(len(layers) > 1)
         self.setFixedWidth(480)
+        self.format.setMaxVisibleItems(len(WRITERS))
         self.format.currentIndexChanged.connect(self._explain)
-        self.accepted.connect(self._choose_file)
+        self.layer.currentIndexChanged.connect(self._explain)
+        self.accepted.connect(self._choose_target)
         self._explain()
 
     def _explain(self) -> None:
-        tags = WRITERS[self.format.currentData()].tags
-        self.unit.setEnabled(tags)
-        self._about.setText(
-            _(
-                "The finished passages, one token and its tag on each line. What tags cannot "
-                "hold, such as nested spans, is counted afterwards."
-            )
-            if tags
-            else _(
-                "Everything: text, metadata, words, spans, notes and how far each passage has "
-                "come. It imports again without loss."
-            )
-        )
+        writer = WRITERS[self.format.currentData()]
+        is_possible = not (writer.tags and self.layer.currentData() == ALL_LAYERS)
+        self.unit.setEnabled(writer.tags)
+        self.confirm.setEnabled(is_possible)
+        about = [writer.about]
+        if not is_possible:
+            about.append(_("Tags hold one layer at a time, so choose one."))
+        elif writer.name != "jsonl":
+            about.append(_("What the format cannot hold is counted afterwards."))
+        self._about.setText(" ".join(about))
 
-    def _choose_file(self) -> None:
+    def _choose_target(self) -> None:
         desk, writer = self._desk, WRITERS[self.format.currentData()]
-        choices = writer.name, self.layer.currentData() or None, Unit(self.unit.currentData())
+        layer, home = self.layer.currentData() or None, desk.project.location
+        choices = writer.name, layer, Unit(self.unit.currentData())
 
         def export(path: Path) -> None:
             def done(summary: str) -> None:
@@ -68,5 +69,14 @@ class ExportDialog(Dialog):
 
             desk.start(f"export {path}", _("Exporting"), tasks.export, path, *choices, done=done)
 
-        proposed = desk.project.location.beside(f"-corpus{writer.suffixes[0]}")
-        files.choose_target(self._owner, _("Export"), proposed, export)
+        if writer.files and writer.name != "doccano":
+            name = home.beside(f"-{writer.name}").name
+            title = _("Where to make the new folder")
+            files.choose_folder(
+                self._owner, title, home.folder, lambda parent: export(unused_path(parent / name))
+            )
+        else:
+            is_zip = layer == ALL_LAYERS and not writer.layers
+            suffix = ".zip" if is_zip else writer.suffixes[0]
+            kind = "corpus" if suffix.startswith(f".{writer.name}") else writer.name
+            files.choose_target(self._owner, _("Export"), home.beside(f"-{kind}{suffix}"), export)
