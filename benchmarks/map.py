@@ -46,12 +46,12 @@ def compare_tsne(vectors):
         np.save(given, vectors)
         for name, code in LAYOUTS.items():
             script = f"{code}; from numpy import *; save({str(made)!r}, tsne(load({str(given)!r})))"
-            began = time.perf_counter()
+            began, used = time.perf_counter(), os.times().children_user
             subprocess.run([sys.executable, "-c", script], check=True)
-            seconds[name] = time.perf_counter() - began
+            seconds[name], used = time.perf_counter() - began, os.times().children_user - used
             kept = [trustworthiness(vectors, np.load(made), n_neighbors=k) for k in (5, 12)]
-            print(f"t-SNE, {name}: {seconds[name]:.1f} s, trustworthiness {kept[0]:.4f}", end=" ")
-            print(f"({kept[1]:.4f} at 12 neighbours)")
+            print(f"t-SNE, {name}: {seconds[name]:.1f} s ({used:.1f} s of CPU),", end=" ")
+            print(f"trustworthiness {kept[0]:.4f} ({kept[1]:.4f} at 12 neighbours)")
     print(f"t-SNE: {seconds['scikit-learn'] / seconds['tlpdesk']:.1f} times as fast")
 
 

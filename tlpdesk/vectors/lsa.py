@@ -14,24 +14,26 @@ from tlpdesk.vectors.words import WordVectors
 
 # All tuned for clustering, on one half each of 2,000 Chinese abstracts and 22,399 English titles.
 _PREFIXES = (4, 5, 6, 7)
+_SUFFIXES = (4, 5, 6)
 _PART_POWER = 0.35
-_PRIOR_PASSAGES = 3
-_DIMENSIONS = 80
+_PRIOR_PASSAGES = 2
+_DIMENSIONS = 100
 _POWER_ROUNDS = 7
 
 
 def lsa_settings(settings: Settings, passages: int) -> Settings:
     """Few passages can tell few directions apart."""
-    usual = min(max(round(2.5 * sqrt(passages)), 10), _DIMENSIONS)
+    usual = min(max(round(3 * sqrt(passages)), 10), _DIMENSIONS)
     return Settings(
         settings.dimensions or usual, min_count=settings.min_count or 2, seed=settings.seed
     )
 
 
 def _features(word: str) -> list[str]:
-    """The word itself, and what it may share with its kin: its characters, or how it starts."""
-    starts = (part[:n] for part in word.split() for n in _PREFIXES if len(part) >= n)
-    return [f" {word}", *(HAN.findall(word) or starts)]
+    """The word itself, and what it may share with its kin: its characters, or its two ends."""
+    starts = [part[:n] for part in word.split() for n in _PREFIXES if len(part) >= n]
+    ends = ["-" + word[-n:] for n in _SUFFIXES if len(word) > n + 1]
+    return [f" {word}", *(HAN.findall(word) or starts + ends)]
 
 
 def lsa_vectors(texts: Texts, settings: Settings) -> WordVectors:
@@ -60,6 +62,8 @@ def lsa_vectors(texts: Texts, settings: Settings) -> WordVectors:
     _left, strengths, right = randomized_svd(
         rows, settings.dimensions, n_iter=_POWER_ROUNDS, random_state=settings.seed
     )
+    # The directions fade out rather than stop, so that it matters less how many there are.
+    strengths *= np.sqrt(1 - np.arange(len(strengths)) / len(strengths))
     order = np.argsort(-texts.uses, kind="stable")
     order = order[np.diff(spelling.indptr)[order] > 0]
     guessed = order[~is_kept[features.ids[features.starts[order]]]]

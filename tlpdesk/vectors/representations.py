@@ -18,9 +18,9 @@ from tlpdesk.vectors.words import Matrix, WordVectors, unit
 
 # So many words on either side stand for a word's sense where its own vector never varies.
 _CONTEXT_WORDS = 5
-# A long vector marks a telling word, or just a rare one. Halfway between keeping the lengths and
-# levelling them clustered best, on one half each of 2,000 abstracts and 22,399 titles.
-_LENGTH_POWER = 0.5
+# A long vector marks a telling word, or just a rare one. This far from keeping the lengths (0) to
+# levelling them (1) clustered best, on one half each of 2,000 abstracts and 22,399 titles.
+_LENGTH_POWER = 0.35
 
 
 class NotOffered(UserError):
