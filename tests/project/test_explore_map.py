@@ -5,12 +5,12 @@ from tlpdesk import Project
 from tlpdesk.corpus.lexicon import Term
 from tlpdesk.errors import UserError
 from tlpdesk.project import explore_points
-from tlpdesk.project.explore_advice import advice
+from tlpdesk.project.explore_advice import findings
 from tlpdesk.project.explore_map import Atlas
 from tlpdesk.project.explore_points import Topic
 from tlpdesk.project.explore_report import Scores
 from tlpdesk.vectors import projection
-from tlpdesk.vectors.results import Classification
+from tlpdesk.vectors.results import Classification, Cost
 from tlpdesk.vectors.spec import Spec
 
 TFIDF, WORDS, DOCUMENTS = Spec("tfidf"), Topic("words"), Topic("documents")
@@ -101,11 +101,19 @@ def test_an_annotator_sees_nobody_elses_labels(project, write):
 
 @pytest.mark.parametrize(
     ("accuracies", "said"),
-    [((0.7, 0.9), "LSA predicts"), ((0.9, 0.89), "equally well"), ((0.5, 0.52), "None predicts")],
+    [
+        ((0.7, 0.9), "LSA predicts “area” best: 90.0%, against 70.0% for TF-IDF."),
+        ((0.9, 0.89), "about equally well."),
+        ((0.5, 0.52), "better than guessing its commonest value."),
+        ((0.9, 0.89, 0.7), "against 70.0% for general. Your own text is enough."),
+        ((0.7, 0.89, 0.9), "about equally well. Your own text is enough."),
+        ((0.7, 0.8, 0.9), "against 80.0% for LSA. For this, pretraining pays."),
+    ],
 )
 def test_advice_claims_only_a_clear_lead(accuracies, said):
+    specs, cost = (TFIDF, Spec("lsa"), Spec("file", "general")), Cost(1, 1, 1, 1, 1)
     scores = [
-        Scores(Spec(kind), [], classification=Classification("area", accuracy, 0, 0.5, 400, 2, []))
-        for kind, accuracy in zip(("tfidf", "lsa"), accuracies, strict=True)
+        Scores(spec, [], cost, classification=Classification("area", accuracy, 0, 0.5, 400, 2, []))
+        for spec, accuracy in zip(specs, accuracies, strict=False)
     ]
-    assert said in advice(scores, True)[-1]
+    assert findings(scores)[-1].endswith(said)

@@ -83,8 +83,8 @@ def embed(
     encoding: options.Encoding = None,
 ) -> None:
     from tlpdesk.formats.inputs import ReadOptions
-    from tlpdesk.location import Location
-    from tlpdesk.vectors.spec import Settings, parse_spec
+    from tlpdesk.project.explore_advice import findings
+    from tlpdesk.vectors.spec import Settings, parse_spec, titles
 
     questions: list[tuple[object, Callable[[Study, Spec], Sequence[Any]]]] = [
         (
@@ -108,9 +108,11 @@ def embed(
     is_measured = bool(report or pairs or clusters is not None or (column and related is None))
     if len(asked) + is_measured > 1:
         raise UserError(_("Ask one question at a time, or compare the scores."))
+    if (context and word is None) or (how != "average" and sentence is None):
+        raise UserError(_("--context goes with --word, and --how with --sentence."))
     settings = Settings(dimensions, window, negatives, epochs, min_count, seed)
     names = using or (["skipgram"] if out or settings != Settings() else [])
-    specs = [parse_spec(name, settings) for name in names]
+    specs = list(dict.fromkeys(parse_spec(name, settings) for name in names))
     if out and len(specs) > 1:
         raise UserError(_("--out writes one representation. Give --using once."))
     with _studying(source, ReadOptions(format, encoding, text_column, id_column), specs) as study:
@@ -127,16 +129,17 @@ def embed(
                 notes = (note for own in comparison.scores for note in own.notes)
                 raise UserError("\n".join(dict.fromkeys(notes)) or _("Name one with --using."))
             if report:
-                comparison.write_html(study, report, Location.of(source).name, {})
+                study.write_report(report, comparison)
     if comparison:
         say(*(f"{own.spec.title}: {note}" for own in comparison.scores for note in own.notes))
     if as_json and comparison:
-        _print_json({own.spec.title: own for own in comparison.scores})
+        _print_json(dict(zip(titles(specs), comparison.scores, strict=True)))
     elif as_json and answers:
         _print_json(answers)
     elif comparison:
         grid = comparison.overview()
         print_table(grid.header, grid.rows)
+        say(*findings(comparison.scores))
     elif answers:
         _print_answers(answers)
 
@@ -145,10 +148,12 @@ def _answers(
     study: "Study", specs: Sequence["Spec"], ask: Callable[["Study", "Spec"], Sequence[Any]]
 ) -> dict[str, Sequence[Any]]:
     """One representation's having no answer is a message, unless none has one."""
+    from tlpdesk.vectors.spec import titles
+
     answers, faults = {}, []
-    for spec in specs:
+    for title, spec in zip(titles(specs), specs, strict=True):
         try:
-            answers[spec.title] = ask(study, spec)
+            answers[title] = ask(study, spec)
         except UserError as error:
             faults.append(str(error))
     if not answers:

@@ -2,6 +2,8 @@
 
 import csv
 import math
+from itertools import islice
+from statistics import mode
 from typing import NamedTuple
 
 from tlpdesk.formats.inputs import InputFile
@@ -22,32 +24,30 @@ class Pair(NamedTuple):
 
 def read_pairs(file: InputFile) -> list[Pair]:
     """The score is the first number after the words, so columns before and between may differ."""
-    pairs: list[Pair] = []
-    layout: tuple[str, int, int] | None = None
     with file.open() as stream:
-        for number, line in enumerate(stream, 1):
-            if not line.strip(_DELIMITERS + '"\n\u3000\xa0') or line.lstrip('" ').startswith(
-                ("# ", "```")
-            ):
-                continue
-            layout = layout or _layout(line)
-            if layout is None and number <= _TITLE_LINES:
-                continue
-            if not (layout and (pair := _pair(_cells(line, layout[0]), *layout[1:]))):
-                raise file.error(
-                    _("There should be two words and a score here, such as “pump,motor,6.5”."),
-                    number,
-                )
-            pairs.append(pair)
-            if len(pairs) > MOST_PAIRS:
-                raise file.error(
-                    _("There are more than {n:,} pairs. Use fewer.").format(n=MOST_PAIRS)
-                )
+        lines = list(islice(filter(_has_content, enumerate(stream, 1)), MOST_PAIRS + 1))
+    if len(lines) > MOST_PAIRS:
+        raise file.error(_("There are more than {n:,} pairs. Use fewer.").format(n=MOST_PAIRS))
+    # A title such as "Our pairs 2024" can pass for a pair, so most lines decide, and then the last.
+    layouts = [_layout(line) for _number, line in lines[: 2 * _TITLE_LINES]]
+    layout = mode([*filter(None, reversed(layouts))] or [None])
+    pairs = []
+    for number, line in lines[layouts.index(layout) :] if layout else ():
+        if not (layout and (pair := _pair(_cells(line, layout[0]), *layout[1:]))):
+            raise file.error(
+                _("There should be two words and a score here, such as “pump,motor,6.5”."), number
+            )
+        pairs.append(pair)
     if not pairs:
         raise file.error(
             _("There are no word pairs here. Write two words and a score on each line.")
         )
     return pairs
+
+
+def _has_content(numbered: tuple[int, str]) -> bool:
+    line = numbered[1].strip(_DELIMITERS + '"\n\u3000\xa0')
+    return bool(line) and not line.startswith(("# ", "```"))
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

@@ -1,7 +1,6 @@
 """`Explore`: representations of a project's text, with what is saved about them."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import MsgspecError, json
@@ -12,8 +11,7 @@ from tlpdesk.corpus.passage import Passage
 from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
 from tlpdesk.project.change import Change
-from tlpdesk.project.explore_report import Comparison
-from tlpdesk.project.explore_study import File, Named, Study, as_spec
+from tlpdesk.project.explore_study import Named, Study, as_spec
 from tlpdesk.project.gate import Gate
 from tlpdesk.store import rows
 from tlpdesk.store.codec import to_json
@@ -38,7 +36,8 @@ class Explore(Study):
     """
 
     def __init__(self, project: "Project", gate: Gate) -> None:
-        super().__init__(project.location.files, Cache(userdata.folder() / "vectors"))
+        place = project.location
+        super().__init__(place.name, place.files, Cache(userdata.folder() / "vectors"))
         self._project, self._gate = project, gate
         self._texts: Texts | None = None
         self._version = -1
@@ -137,12 +136,6 @@ class Explore(Study):
     def given_ids(self) -> list[str | int]:
         given = {str(record.id): record.id for record in self._project.records()}
         return [given.get(id_, id_) for id_ in self.texts().document_ids]
-
-    def write_report(
-        self, path: File, comparison: Comparison, pictures: Mapping[str, bytes] | None = None
-    ) -> None:
-        """One web page that needs no other file. `pictures` are PNG files by title."""
-        comparison.write_html(self, Path(path), self._project.location.name, pictures or {})
 
 
 def _piece(passage: Passage) -> Piece:

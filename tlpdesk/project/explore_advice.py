@@ -10,72 +10,92 @@ from tlpdesk.vectors.spec import TRAINED
 _EXAMPLES = 6
 
 
+def findings(scores: Sequence[Scores]) -> list[str]:
+    built = [own for own in scores if own.cost]
+    trained = [own for own in built if own.spec.kind in (*TRAINED, "lsa")]
+    general = [own for own in built if own.spec.source]
+    return [*map(_own, trained[-1:]), *map(_general, general[-2:]), *_verdict(built)]
+
+
 def advice(scores: Sequence[Scores], has_categories: bool) -> list[str]:
-    trained = [own for own in scores if own.spec.kind in (*TRAINED, "lsa")]
-    general = [own for own in scores if own.spec.source]
-    built = [own for own in trained if own.cost][-1:] or trained[-1:]
-    lines = [*map(_own, built), *map(_general, general[-2:])]
-    if not general:
+    """The findings, the first fault, and the next step in the window."""
+    faults = [f"{own.spec.title}: {own.notes[0]}" for own in scores if own.notes and not own.cost]
+    lines = [*faults[:1], *findings(scores)]
+    if not any(map(_is_general, scores)):
         lines.append(
             _(
                 "Would general-purpose vectors understand your jargon? Press “Add a "
                 "representation”, and choose BERT or a pretrained vector file."
             )
         )
-    if verdict := list(_verdict(scores)):
-        return lines + verdict
+    if any(own.classification for own in scores):
+        return lines
     if has_categories:
         return [*lines, _("To see which does the best work, choose a column to predict, below.")]
     return [*lines, _("To judge them, try your own words under Nearest, and keep a Checklist.")]
 
 
+def _is_general(own: Scores) -> bool:
+    return any(part.source for part in own.spec.walk())
+
+
 def _own(own: Scores) -> str:
-    if not (own.cost and own.coverage):
-        return f"{own.spec.title}: {' '.join(own.notes)}"
+    assert own.cost
     return _(
         "Your own vectors ({name}) took {seconds:,.1f} s to train and need {size:,.1f} MB. They "
         "cover {share:.0%} of the running text."
     ).format(
         name=own.spec.title,
-        seconds=own.cost.seconds,
-        size=own.cost.memory / 1e6,
-        share=own.coverage.uses.fraction or 0,
+        seconds=max(own.cost.seconds, 0.1),
+        size=max(own.cost.memory / 1e6, 0.1),
+        share=own.coverage.uses.fraction if own.coverage else 0,
     )
 
 
 def _general(own: Scores) -> str:
-    if not (own.cost and own.coverage):
-        return f"{own.spec.title}: {' '.join(own.notes)}"
+    assert own.cost
     words = _("{name} needs {size:,.0f} MB, and knows {share:.0%} of the running text as words.")
-    missing = ", ".join(word for word, _uses in own.coverage.missing_words[:_EXAMPLES])
-    if missing and own.spec.kind == "encoder":
+    lacked = own.coverage.missing_words[:_EXAMPLES] if own.coverage else []
+    if lacked and own.spec.kind == "encoder":
         words += " " + _("It has to piece together others, such as {missing}.")
-    elif missing:
+    elif lacked:
         words += " " + _("It lacks {missing}.")
     return words.format(
         name=own.spec.title,
-        size=own.cost.memory / 1e6,
-        share=own.coverage.uses.fraction or 0,
-        missing=missing,
+        size=max(own.cost.memory / 1e6, 1),
+        share=own.coverage.uses.fraction if own.coverage else 0,
+        missing=", ".join(word for word, _uses in lacked),
     )
 
 
 def _verdict(scores: Sequence[Scores]) -> Iterator[str]:
-    """A lead of less than two standard errors of the accuracy is no lead."""
-    tested = [(own.classification, own.spec.title) for own in scores if own.classification]
+    """The best meets the best of the other sort, general-purpose or the user's own, since that is
+    the choice to be made. A lead of less than two standard errors of the accuracy is no lead."""
+    tested = [(own.classification, own) for own in scores if own.classification]
     tested.sort(key=lambda found: -found[0].accuracy)
     if len(tested) < 2:
         return
-    (best, name), (second, other) = tested[:2]
+    (best, winner), *rest = tested
+    second, loser = min(rest, key=lambda found: _is_general(found[1]) == _is_general(winner))
     doubt = 2 * sqrt(best.accuracy * (1 - best.accuracy) / best.documents)
+    is_clear = best.accuracy - second.accuracy > doubt
     if best.accuracy - best.baseline <= doubt:
         words = _("None predicts “{column}” clearly better than guessing its commonest value.")
-    elif best.accuracy - second.accuracy <= doubt:
+        yield words.format(column=best.column)
+        return
+    if is_clear:
+        words = _("{name} predicts “{column}” best: {best:.1%}, against {second:.1%} for {other}.")
+    else:
         words = _(
             "{name} ({best:.1%}) and {other} ({second:.1%}) predict “{column}” about equally well."
         )
-    else:
-        words = _("{name} predicts “{column}” best: {best:.1%}, against {second:.1%} for {other}.")
+    if _is_general(winner) != _is_general(loser):
+        pays = _("For this, pretraining pays.")
+        words += " " + (pays if is_clear and _is_general(winner) else _("Your own text is enough."))
     yield words.format(
-        name=name, other=other, column=best.column, best=best.accuracy, second=second.accuracy
+        name=winner.spec.title,
+        other=loser.spec.title,
+        column=best.column,
+        best=best.accuracy,
+        second=second.accuracy,
     )

@@ -1,22 +1,12 @@
-"""Compares representations as tables with one column each, and writes those as a web page."""
+"""A comparison of representations, as tables with one column each."""
 
-import base64
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from html import escape
-from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tlpdesk.corpus.grid import Grid
-from tlpdesk.errors import UserError
-from tlpdesk.formats.atomic import replacing
-from tlpdesk.formats.inputs import InputFile
-from tlpdesk.formats.pairs import read_pairs
 from tlpdesk.i18n import _
-from tlpdesk.models.report import _html_table
-from tlpdesk.vectors.measures import MOST_CLASSES
 from tlpdesk.vectors.results import (
     Classification,
     Clustering,
@@ -26,11 +16,7 @@ from tlpdesk.vectors.results import (
     Share,
     Verdict,
 )
-from tlpdesk.vectors.spec import Spec
-from tlpdesk.vectors.subjects import check_count
-
-if TYPE_CHECKING:
-    from tlpdesk.project.explore_study import Study
+from tlpdesk.vectors.spec import Spec, titles
 
 _NONE = "–"
 _MISSING_SHOWN = 20
@@ -38,7 +24,8 @@ _MISSING_SHOWN = 20
 
 @dataclass
 class Scores:
-    """What was measured of one representation. `notes` say why something is missing."""
+    """What was measured of one representation. `notes` say why something is missing.
+    `neighbours` are those of the commonest words, which say more at a glance than any score."""
 
     spec: Spec
     notes: list[str]
@@ -48,6 +35,7 @@ class Scores:
     classification: Classification | None = None
     clustering: Clustering | None = None
     verdicts: Sequence[Verdict] = ()
+    neighbours: Sequence[Verdict] = ()
 
 
 @dataclass(frozen=True)
@@ -58,7 +46,7 @@ class Comparison:
     pairs: Path | None = None
 
     def _grid(self, title: str, first: str = "") -> Grid[int]:
-        return Grid(title, [first, *(own.spec.title for own in self.scores)])
+        return Grid(title, [first, *titles([own.spec for own in self.scores])])
 
     def _rows(self, grid: Grid[int], part: str, rows: Mapping[str, Callable[[Any], str]]) -> None:
         values = [getattr(own, part) for own in self.scores]
@@ -77,6 +65,15 @@ class Comparison:
                 if part == "classification" and own.classification:
                     for row in range(first, len(grid.rows)):
                         grid.evidence[row, column] = own.classification.wrong
+        return grid
+
+    def neighbours(self) -> Grid[int]:
+        grid = self._grid(_("Neighbours of the commonest words"))
+        grid.words = len(grid.header)
+        found = [{v.probe.text: v.answers for v in own.neighbours} for own in self.scores]
+        for word in max(found, key=len, default={}):
+            cells = (", ".join(own.get(word, ())) or _NONE for own in found)
+            grid.add([_("Nearest to {word}").format(word=word), *cells])
         return grid
 
     def checklist(self) -> Grid[int]:
@@ -107,73 +104,9 @@ class Comparison:
         notes: Grid[int] = Grid(_("Notes"), [_("Representation"), _("Note")], words=2)
         notes.rows = [[own.spec.title, note] for own in self.scores for note in own.notes]
         clusters = (clusters_grid(own.clustering) for own in self.scores if own.clustering)
-        found = [self.overview(), notes, self.checklist(), self.missing(), *clusters]
+        words = self.neighbours(), self.checklist(), self.missing()
+        found = [self.overview(), notes, *words, *clusters]
         return (grid for grid in found if grid.rows)
-
-    def write_html(
-        self, study: "Study", path: Path, name: str, pictures: Mapping[str, bytes]
-    ) -> None:
-        study.check_target(path, (own.spec for own in self.scores), self.pairs)
-        title = _("Representations of {name}").format(name=name)
-        style = (resources.files("tlpdesk.resources") / "report.css").read_text("utf-8")
-        method = _(
-            "Coverage counts the words that have a vector of their own. Spearman's correlation is "
-            "over the pairs whose words both have a vector, so compare it only where as many are "
-            "scored. Classification is a linear SVM, cross-validated in five folds. Clusters come "
-            "from k-means, which never sees the subjects that it is scored on."
-        )
-        page = [
-            f'<!doctype html><meta charset="utf-8"><title>{escape(title)}</title>',
-            f"<style>{style}</style><h1>{escape(title)}</h1><p>{escape(method)}</p>",
-        ]
-        tables: list[Grid[Any]] = list(self.grids())
-        page += map(_html_table, tables[:1])
-        for caption, png in pictures.items():
-            source = "data:image/png;base64," + base64.b64encode(png).decode()
-            page.append(f'<h3>{escape(caption)}</h3><img alt="{escape(caption)}" src="{source}">')
-        page += map(_html_table, tables[1:])
-        with replacing(path) as out:
-            out.write("\n".join(page).encode(errors="replace"))
-
-
-def compare(
-    study: "Study",
-    specs: Iterable[Spec],
-    column: str,
-    clusters: int | None,
-    pairs: Path | None,
-    seed: int,
-) -> Comparison:
-    """With a `column` and no number of `clusters`, there are as many as it has values. A fault of
-    one representation becomes a note, so that it does not cost the others their results."""
-    if pairs:
-        read_pairs(InputFile(pairs))
-    if column:
-        values = len(set(study.texts().classes(column)) - {""})
-        clusters = clusters or (values if 1 < values <= MOST_CLASSES else None)
-    if clusters is not None:
-        check_count(study.texts(), clusters)
-    found = []
-    for spec in specs:
-        own = Scores(spec, [])
-        found.append(own)
-        attempt = partial(_attempt, own)
-        own.cost = attempt(study.build)
-        if own.cost:
-            own.coverage = attempt(study.coverage)
-            own.verdicts = attempt(study.check, study.probes()) or ()
-            own.correlation = attempt(study.correlation, pairs) if pairs else None
-            own.classification = attempt(study.classify, column) if column else None
-            own.clustering = attempt(study.cluster, clusters, column, seed) if clusters else None
-    return Comparison(found, pairs)
-
-
-def _attempt(own: Scores, measure: Callable[..., Any], *arguments: object) -> Any:
-    try:
-        return measure(own.spec, *arguments)
-    except UserError as error:
-        own.notes.append(str(error))
-        return None
 
 
 def clusters_grid(clustering: Clustering) -> Grid[int]:
@@ -190,7 +123,7 @@ def _measures() -> dict[str, dict[str, Callable[[Any], str]]]:
     """The rows of the overview, by the part of `Scores` that each shows."""
     return {
         "cost": {
-            _("Time to build"): lambda own: _("{n:,.1f} s").format(n=own.seconds),
+            _("Time to build"): lambda own: _("{n:,.1f} s").format(n=max(own.seconds, 0.1)),
             _("Memory"): lambda own: _megabytes(own.memory),
             _("Size on disk"): lambda own: _megabytes(own.size),
             _("Dimensions"): lambda own: f"{own.dimensions:,}",
@@ -202,7 +135,7 @@ def _measures() -> dict[str, dict[str, Callable[[Any], str]]]:
             _("Missing words"): lambda own: f"{len(own.missing_words):,}",
             _("Of them, guessed"): lambda own: f"{own.guessed:,}" if own.guessed else _NONE,
         },
-        "verdicts": {_("Probes passed"): _passed},
+        "verdicts": {_("Probes passed"): passed},
         "correlation": {
             _("Spearman"): lambda own: _score(own.spearman),
             _("Pairs scored"): lambda own: _of(own.pairs),
@@ -222,7 +155,7 @@ def _measures() -> dict[str, dict[str, Callable[[Any], str]]]:
 
 
 def _megabytes(size: int) -> str:
-    return _("{n:,.1f} MB").format(n=size / 1e6) if size else _NONE
+    return _("{n:,.1f} MB").format(n=max(size / 1e6, 0.1)) if size else _NONE
 
 
 def _percent(value: float | None) -> str:
@@ -239,7 +172,7 @@ def _of(share: Share) -> str:
     )
 
 
-def _passed(verdicts: Sequence[Verdict]) -> str:
+def passed(verdicts: Sequence[Verdict]) -> str:
     judged = [verdict.passed for verdict in verdicts if verdict.passed is not None]
     return _of(Share(sum(judged), len(judged)))
 

@@ -68,7 +68,7 @@ class ExploreService:
             columns,
             {name: n for name, n in sizes.items() if 1 < n <= min(MOST_CLASSES, documents / 2)},
             bool(self._project.passages.tally().labels),
-            texts.commonest(8),
+            texts.commonest(3),
             " ".join(example.text[:120].split()) if example else "",
             example.document if example else "",
             pretrained.default_base(piece.text for piece in first),

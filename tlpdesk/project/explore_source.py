@@ -16,7 +16,7 @@ class FileStudy(Study):
     """In the default recipe. A passage's id is its number in the file."""
 
     def __init__(self, source: Source) -> None:
-        super().__init__([source.path], Cache())
+        super().__init__(source.path.name, [source.path], Cache())
         self._source = source
         self._texts: Texts | None = None
         self._ids: dict[str, str | int] = {}

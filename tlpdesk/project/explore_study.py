@@ -1,9 +1,11 @@
 """`Study`: every question that can be put to the representations of one corpus."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tlpdesk.errors import UserError
 from tlpdesk.formats.atomic import check_writable, refuse_overwriting
@@ -12,7 +14,8 @@ from tlpdesk.formats.pairs import read_pairs
 from tlpdesk.i18n import _
 from tlpdesk.progress import Progress, silent
 from tlpdesk.project.explore_encoders import Encoders
-from tlpdesk.project.explore_report import Comparison, compare
+from tlpdesk.project.explore_page import write_page
+from tlpdesk.project.explore_report import Comparison, Scores
 from tlpdesk.vectors import measures, nearest, subjects
 from tlpdesk.vectors.cache import Cache
 from tlpdesk.vectors.files import write_vectors
@@ -42,6 +45,8 @@ File = str | PathLike[str]
 Named = Spec | str
 """A `Spec`, or what `parse_spec` reads, such as "skipgram" or "tfidf+glove.txt"."""
 
+_TASTED, _NEIGHBOURS = 6, 4
+
 
 class Occurrences(NamedTuple):
     """A row of `matrix` for each of `places`: a passage's id, and the word's start and end in it.
@@ -56,21 +61,29 @@ def as_spec(spec: Named) -> Spec:
     return parse_spec(spec) if isinstance(spec, str) else spec
 
 
-class Study:
+def _attempt(own: Scores, measure: Callable[..., Any], *arguments: object) -> Any:
+    try:
+        return measure(own.spec, *arguments)
+    except UserError as error:
+        own.notes.append(str(error))
+        return None
+
+
+class Study(ABC):
     """Each question builds the representation if it has to, and reports that to `progress`, which
     may be replaced at any time. A question that a kind of representation cannot answer raises
     `NotOffered`, which is a `UserError`. Use it from one thread at a time."""
 
-    def __init__(self, inputs: Sequence[Path], cache: Cache) -> None:
+    def __init__(self, name: str, inputs: Sequence[Path], cache: Cache) -> None:
         self.progress: Progress = silent
-        self._inputs, self._cache = inputs, cache
+        self._name, self._inputs, self._cache = name, inputs, cache
         self._encoders = Encoders()
         self._workshop: Workshop | None = None
 
+    @abstractmethod
     def texts(self) -> Texts:
         """The passages and documents in the recipe's words. It is the same object until they
         change. It is large, so it stays in the process that asked."""
-        raise NotImplementedError
 
     def links(self) -> list[tuple[str, str]]:
         """The pairs of spellings that retrofitting pulls together."""
@@ -83,9 +96,9 @@ class Study:
     def probes(self) -> list[Probe]:
         return []
 
+    @abstractmethod
     def given_ids(self) -> list[str | int]:
         """The documents' ids in order, each a number if it came in as one."""
-        raise NotImplementedError
 
     def for_subjects(self) -> Spec:
         """What to cluster by: LSA, or TF-IDF where the text is too small for that."""
@@ -164,9 +177,40 @@ class Study:
         seed: int = 0,
     ) -> Comparison:
         """Measure the saved representations, or these: cost, coverage and the saved probes, and
-        classification and clustering if given a `column`, and correlation if given `pairs`."""
+        classification and clustering if given a `column`, and correlation if given `pairs`.
+
+        Without a number of `clusters`, there are as many as the column has values. A fault of one
+        representation becomes a note, so that it does not cost the others their results.
+        """
+        texts = self.texts()
+        if pairs:
+            read_pairs(InputFile(Path(pairs)))
+        values = len(set(texts.classes(column)) - {""}) if column else 0
+        if clusters is None and 1 < values <= measures.MOST_CLASSES:
+            clusters = values
+        if clusters is not None:
+            subjects.check_count(texts, clusters)
+        commonest = [Probe(word, within=_NEIGHBOURS) for word in texts.commonest(_TASTED)]
         chosen = self.representations() if specs is None else map(as_spec, specs)
-        return compare(self, chosen, column, clusters, Path(pairs) if pairs else None, seed)
+        found = [Scores(spec, []) for spec in dict.fromkeys(chosen)]
+        for own in found:
+            attempt = partial(_attempt, own)
+            own.cost = attempt(self.build)
+            if own.cost:
+                own.coverage = attempt(self.coverage)
+                own.verdicts = attempt(self.check, self.probes()) or ()
+                own.neighbours = attempt(self.check, commonest) or ()
+                own.correlation = attempt(self.correlation, pairs) if pairs else None
+                own.classification = attempt(self.classify, column) if column else None
+                own.clustering = attempt(self.cluster, clusters, column, seed) if clusters else None
+        return Comparison(found, Path(pairs) if pairs else None)
+
+    def write_report(
+        self, path: File, comparison: Comparison, pictures: Mapping[str, bytes] | None = None
+    ) -> None:
+        """One web page that needs no other file. `pictures` are PNG files by title."""
+        self.check_target(Path(path), (own.spec for own in comparison.scores), comparison.pairs)
+        write_page(Path(path), self._name, comparison, pictures or {})
 
     def find_documents(
         self, spec: Named, words: Mapping[str, float] | str, count: int = 20
@@ -204,9 +248,6 @@ class Study:
     def word_matrix(self, spec: Named, words: Sequence[str]) -> Matrix:
         """A phrase with no vector of its own, such as an entity, gets the mean of its words'."""
         return unit(dense(nearest.phrase_rows(self._get(spec), words)))
-
-    def text_matrix(self, spec: Named, texts: Sequence[str]) -> Matrix:
-        return unit(dense(self._get(spec).embed(self.texts().bags(texts), "tfidf")))
 
     def passage_matrix(self, spec: Named) -> Matrix:
         """A row for each of `texts().pieces`."""

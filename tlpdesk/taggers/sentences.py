@@ -119,7 +119,8 @@ class SentenceEncoder:
         tokens = torch.tensor([encoded.ids])
         blanks = (tokens[0] == mask).nonzero()[:, 0].tolist()
         # Many of the likeliest tokens are punctuation, which is left out below.
-        chances, first = model(input_ids=tokens).logits[0, blanks[0]].softmax(0).topk(3 * count)
+        every = model(input_ids=tokens).logits[0, blanks[0]].softmax(0)
+        chances, first = every.topk(min(3 * count, len(every)))
         tokens = tokens.repeat(len(first), 1)
         tokens[:, blanks[0]] = first
         for blank in blanks[1:]:

@@ -34,14 +34,18 @@ class Cache:
 
     folder: Path | None = None
 
-    def get(self, key: object, make: Callable[[], WordVectors]) -> tuple[WordVectors, Cost]:
-        """A file that is damaged is made afresh, and one that cannot be written is done without."""
+    def get(
+        self, key: object, make: Callable[[], WordVectors], load: Callable[[], object] = tuple
+    ) -> tuple[WordVectors, Cost]:
+        """A file that is damaged is made afresh, and one that cannot be written is done without.
+        `load` readies the library or model that `make` uses, and is no part of its time."""
         name = hashlib.blake2b(json.encode(key), digest_size=16).hexdigest()
         path = self.folder / f"{name}.safetensors" if self.folder else None
         if path:
             with suppress(OSError, KeyError, MsgspecError, SafetensorError):
                 os.utime(path)
                 return _load(path)
+        load()
         started = time.perf_counter()
         vectors = make()
         seconds = time.perf_counter() - started

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from tlpdesk.i18n import _
 from tlpdesk.progress import Progress
 from tlpdesk.vectors.cache import Cache
 from tlpdesk.vectors.recipe import Token
@@ -50,7 +51,8 @@ class Encoded(Representation):
         return self._encoder().texts(texts, self._progress)
 
     def _kept(self, texts: Sequence[str]) -> tuple[WordVectors, Cost]:
-        return self._cache.get((self._key, texts), lambda: WordVectors([], self._encode(texts)))
+        key = self._key, texts
+        return self._cache.get(key, lambda: WordVectors([], self._encode(texts)), self._encoder)
 
     @cached_property
     def _of_passages(self) -> tuple[WordVectors, Cost]:
@@ -69,7 +71,8 @@ class Encoded(Representation):
         own = self._of_passages[1]
         memory = encoder.memory + own.memory
         words = len(self.vocabulary)
-        return Cost(own.seconds, memory, encoder.size, words, own.dimensions, encoder.pooling)
+        settings = _("{modes} pooling").format(modes=encoder.pooling)
+        return Cost(own.seconds, memory, encoder.size, words, own.dimensions, settings)
 
     def words(self, words: Sequence[str]) -> Rows:
         rows = self._of_words.rows(words)

@@ -29,6 +29,7 @@ MAX_DIMENSIONS = 10_000
 _BLOCK = 1 << 20
 _LONGEST_LINE = 40 * MAX_DIMENSIONS
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_DAMAGE = EOFError, lzma.LZMAError, struct.error, zipfile.BadZipFile, zlib.error
 _HEADER = re.compile(r"\s*(\d{1,12})[ \t]+(\d{1,12})\s*")
 _FIRST_WORD = re.compile(r"[^ \t]*")
 _CONTROL = re.compile(rb"[\x00-\x08]")
@@ -104,14 +105,10 @@ def _unpacked(file: InputFile) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
                 if start.startswith(magic):
                     stream = stack.enter_context(unpack(raw))
             yield raw, stream
-        except (
-            EOFError,
-            gzip.BadGzipFile,
-            lzma.LZMAError,
-            struct.error,
-            zipfile.BadZipFile,
-            zlib.error,
-        ) as error:
+        except (OSError, *_DAMAGE) as error:
+            # gzip and bz2 raise OSErrors of their own, which have no number.
+            if isinstance(error, OSError) and error.errno:
+                raise
             raise file.error(
                 _("The file is damaged or ends too soon. Download or copy it again.")
             ) from error

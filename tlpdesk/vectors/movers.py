@@ -55,7 +55,7 @@ def nearest_by_moving(own: Representation, query: Bags, count: int) -> list[tupl
         np.maximum(2 - 2 * (cosines.toarray() if sparse.issparse(cosines) else cosines), 0)
     ).T
     counts = texts.passages.counts[:, texts.numbers(own.vocabulary[row] for row in known)]
-    rows = np.flatnonzero(np.diff(counts.indptr))
+    rows = texts.distinct[np.diff(counts.indptr)[texts.distinct] > 0]
     counts = counts[rows].astype(float)
     outward = sum(
         share * np.minimum.reduceat(cost[counts.indices], counts.indptr[:-1])

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
 from tlpdesk.text.characters import fold
 from tlpdesk.vectors.movers import nearest_by_moving
 from tlpdesk.vectors.representations import NotOffered, Representation
-from tlpdesk.vectors.results import MASK, By, Hit, Matching, Neighbour, Probe, Verdict
-from tlpdesk.vectors.rows import Rows, best, blend, unit_rows
+from tlpdesk.vectors.results import MASK, By, Hit, Matching, Neighbour, Probe, Verdict, split_words
+from tlpdesk.vectors.rows import Rows, blend, nearest, unit_rows
 from tlpdesk.vectors.texts import Bags, Texts, Weighting
 from tlpdesk.vectors.words import Matrix, unit
 
@@ -53,14 +51,13 @@ def _unknown(own: Representation, word: str, key: str) -> UserError:
             "{name} has no vector for “{word}”, and the text does not use it. Check the spelling, "
             "or try fastText, which can guess from it."
         )
-    alike = process.extract(key, own.vocabulary, scorer=fuzz.ratio, limit=3, score_cutoff=65)
+    alike = process.extract(key, own.vocabulary, scorer=fuzz.ratio, limit=3, score_cutoff=75)
     hint = _(" Close spellings: {words}.").format(words=", ".join(found[0] for found in alike))
     return UserError(reason.format(name=own.title, word=word.strip()) + (hint if alike else ""))
 
 
 def _ranked(own: Representation, scores: Matrix, given: list[str], count: int) -> list[Neighbour]:
-    """A score of exactly zero means that the two have nothing in common, or one has no vector."""
-    rows = best(np.where(scores == 0, -np.inf, scores), count + len(given))
+    rows = nearest(scores, count + len(given))
     found = ((own.vocabulary[row], float(scores[row])) for row in rows)
     return [Neighbour(w, s, own.texts.uses_of(w)) for w, s in found if w not in given][:count]
 
@@ -97,6 +94,7 @@ def fill_blank(own: Representation, sentence: str, count: int) -> list[Neighbour
 
 
 def nearest_passages(own: Representation, sentence: str, count: int, how: Matching) -> list[Hit]:
+    """A text that is repeated, as work orders often are, is given once."""
     if how not in ("average", "sum", "wmd"):
         raise UserError(_("Choose “average”, “sum” or “wmd”, not “{name}”.").format(name=how))
     texts = own.texts
@@ -111,9 +109,8 @@ def nearest_passages(own: Representation, sentence: str, count: int, how: Matchi
         )
     if how == "wmd":
         return [_hit(texts, *found) for found in nearest_by_moving(own, bags, count)]
-    scores = own.passages(weighting) @ vector
-    rows = best(np.where(scores == 0, -np.inf, scores), count)
-    return [_hit(texts, row, scores[row]) for row in rows]
+    scores = (own.passages(weighting) @ vector)[texts.distinct]
+    return [_hit(texts, texts.distinct[at], scores[at]) for at in nearest(scores, count)]
 
 
 def _hit(texts: Texts, row: int, score: float) -> Hit:
@@ -135,16 +132,13 @@ def check(own: Representation, probe: Probe) -> Verdict:
 def _answers(own: Representation, probe: Probe) -> tuple[list[str], list[bool]]:
     text, count = probe.text, probe.within
     if probe.kind == "sentence":
-        hits = nearest_passages(own, text, count, "average")
+        answers = [hit.text for hit in nearest_passages(own, text, count, "average")]
         wanted = [fold(part.strip()) for part in probe.expected if part.strip()]
-        return [hit.text for hit in hits], [
-            hit.document in probe.expected or any(part in fold(hit.text) for part in wanted)
-            for hit in hits
-        ]
+        named = {fold(piece.text) for piece in own.texts.pieces if piece.document in probe.expected}
+        good = (t in named or any(part in t for part in wanted) for t in map(fold, answers))
+        return answers, list(good)
     if probe.kind == "analogy":
-        found = analogy(
-            own, re.split("[,，、]" if re.search("[,，、]", text) else r"\s+", text.strip()), count
-        )
+        found = analogy(own, split_words(text), count)
     elif probe.kind == "blank":
         found = fill_blank(own, text, count)
     else:

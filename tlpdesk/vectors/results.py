@@ -1,5 +1,6 @@
 """The small values that questions about representations take and give."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -12,6 +13,13 @@ Matching = Literal["average", "sum", "wmd"]
 """How word vectors compare texts: their TF-IDF-weighted average, their plain sum, or Word Mover's
 Distance. Bags of words and encoders have one vector for a text, which serves for the first two."""
 MASK = "[MASK]"
+_COMMA = re.compile("[,，;；、]")
+
+
+def split_words(typed: str, *, phrases: bool = False) -> list[str]:
+    """Commas part them. Without any, spaces do, unless `phrases` are expected."""
+    parts = _COMMA.split(typed) if phrases or _COMMA.search(typed) else typed.split()
+    return [part.strip() for part in parts if part.strip()]
 
 
 class Neighbour(Struct, frozen=True):

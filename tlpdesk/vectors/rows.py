@@ -68,6 +68,11 @@ def best(scores: Matrix, count: int) -> NDArray[np.intp]:
     return order[np.isfinite(scores[order])]
 
 
+def nearest(cosines: Matrix, count: int) -> NDArray[np.intp]:
+    """`best`, where exactly zero means nothing in common, or no vector, and so no answer."""
+    return best(np.where(cosines == 0, -np.inf, cosines), count)
+
+
 def evenly(total: int, most: int) -> NDArray[np.intp]:
     """At most so many of the numbers below `total`, as the same random sample every time."""
     return np.sort(np.random.default_rng(0).permutation(total)[:most])

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Literal, cast
 
@@ -33,6 +34,14 @@ OWN: tuple[Kind, ...] = ("bag", "tfidf", "lsa", *TRAINED)
 """The kinds that need nothing but the text."""
 _FILE_SUFFIXES = (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz", ".zip")
 LIMITS = {"dimensions": 1000, "window": 100, "negatives": 100, "epochs": 1000, "min_count": 10**6}
+SETTING_TITLES = {
+    "dimensions": _("Dimensions"),
+    "window": _("Window"),
+    "negatives": _("Negatives"),
+    "epochs": _("Epochs"),
+    "min_count": _("Minimum count"),
+    "seed": _("Seed"),
+}
 
 
 class Settings(Struct, frozen=True, omit_defaults=True):
@@ -56,7 +65,8 @@ class Settings(Struct, frozen=True, omit_defaults=True):
                 )
 
     def __str__(self) -> str:
-        return ", ".join(f"{name} {value}" for name, value in asdict(self).items() if value)
+        given = asdict(self).items()
+        return ", ".join(f"{SETTING_TITLES[name].lower()} {n}" for name, n in given if n)
 
 
 class Spec(Struct, frozen=True, omit_defaults=True):
@@ -101,6 +111,16 @@ SUBJECTS = Spec("lsa")
 """What documents are clustered by, unless another is chosen."""
 
 
+def titles(specs: Sequence[Spec]) -> list[str]:
+    """Their titles, numbered where they would be the same, as for two files of one name."""
+    total, seen = Counter(spec.title for spec in specs), Counter[str]()
+    found = []
+    for title in (spec.title for spec in specs):
+        seen[title] += 1
+        found.append(f"{title} ({seen[title]})" if total[title] > 1 else title)
+    return found
+
+
 def parse_spec(text: str, settings: Settings | None = None) -> Spec:
     """Read a kind, a vector file, a model's folder or "owner/name". "A+B" concatenates, and
     "retrofit:A" retrofits. `settings` go to the parts that are trained."""
@@ -120,12 +140,14 @@ def parse_spec(text: str, settings: Settings | None = None) -> Spec:
     return pretrained_spec(text)
 
 
-def pretrained_spec(source: str) -> Spec:
-    """A file of vectors, or else a model's folder or name."""
+def pretrained_spec(source: str, kind: Kind | None = None) -> Spec:
+    """A file of vectors, or else a model's folder or name. What is on the disk decides, and after
+    that `kind`."""
     path = os.path.expanduser(source)  # noqa: PTH111
     if os.path.exists(path):  # noqa: PTH110
         return Spec("encoder" if Path(path).is_dir() else "file", str(Path(path).absolute()))
-    return Spec("file" if Path(source).suffix.lower() in _FILE_SUFFIXES else "encoder", source)
+    is_file = Path(source).suffix.lower() in _FILE_SUFFIXES
+    return Spec(kind or ("file" if is_file else "encoder"), source)
 
 
 def _unknown(name: str) -> UserError:

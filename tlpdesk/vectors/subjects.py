@@ -12,8 +12,8 @@ from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
 from tlpdesk.vectors.nearest import word_vector
 from tlpdesk.vectors.representations import Representation
-from tlpdesk.vectors.results import Cluster, Clustering, Hit, Neighbour, Subject
-from tlpdesk.vectors.rows import Rows, best, blend, evenly, lengths, membership, unit_rows
+from tlpdesk.vectors.results import Cluster, Clustering, Hit, Neighbour, Subject, split_words
+from tlpdesk.vectors.rows import Rows, best, blend, evenly, lengths, membership, nearest, unit_rows
 from tlpdesk.vectors.spec import Spec
 from tlpdesk.vectors.texts import Integers, Texts
 from tlpdesk.vectors.words import Matrix, unit
@@ -21,7 +21,7 @@ from tlpdesk.vectors.words import Matrix, unit
 MOST_CLUSTERS = 1000
 SILHOUETTE_SAMPLE = 3000
 _KEYWORDS = 8
-_STARTS = 5
+_STARTS = 10
 _SEVERAL = re.compile("[;；|、]")
 
 
@@ -94,18 +94,15 @@ def keywords(texts: Texts, document: str, count: int) -> list[Neighbour]:
 def parse_weights(text: str) -> dict[str, float]:
     """Read "pump:2, leak, oil:-1". Without commas, spaces part the words."""
     weights = {}
-    for item in re.split("[,，;；、]" if re.search("[,，;；、]", text) else r"\s+", text):
-        weighted = re.fullmatch(r"(.+?)\s*[:：=]\s*([-+]?\d*\.?\d+)", item.strip())
-        if item.strip():
-            weights[weighted[1] if weighted else item.strip()] = float(
-                weighted[2] if weighted else 1
-            )
+    for item in split_words(re.sub(r"\s*[:：=]\s*", ":", text)):
+        weighted = re.fullmatch(r"(.+):([-+]?\d*\.?\d+)", item)
+        weights[weighted[1] if weighted else item] = float(weighted[2]) if weighted else 1.0
     return weights
 
 
 def _documents(own: Representation, scores: Matrix, count: int) -> list[Hit]:
     hits = []
-    for row in best(np.where(scores == 0, -np.inf, scores), count):
+    for row in nearest(scores, count):
         piece = own.texts.pieces[own.texts.firsts[row]]
         hits.append(Hit(piece.id, piece.document, piece.text, float(scores[row])))
     return hits

@@ -148,6 +148,12 @@ class Texts:
         """How many words are in more than one passage."""
         return int((np.bincount(self.passages.counts.indices) > 1).sum())
 
+    @cached_property
+    def distinct(self) -> Integers:
+        """The rows of the passages whose text has not come before."""
+        first = {fold(piece.text): row for row, piece in reversed(list(enumerate(self.pieces)))}
+        return np.sort(np.fromiter(first.values(), np.intp))
+
     def commonest(self, most: int | None = None) -> list[str]:
         return [self.words[number] for number in np.argsort(-self.uses, kind="stable")[:most]]
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
@@ -98,7 +99,9 @@ class Workshop:
             sentences, method = texts.passages.tokens(), cast(Method, spec.kind)
             return train_vectors(sentences, method, **asdict(settings), progress=self.progress)
 
-        vectors, cost = self.cache.get((texts.digest, spec.kind, settings), train)
+        library = "sklearn.utils.extmath" if spec.kind == "lsa" else "gensim.models"
+        key = texts.digest, spec.kind, settings
+        vectors, cost = self.cache.get(key, train, lambda: import_module(library))
         return Table(texts, spec.title, vectors, replace(cost, settings=str(settings)))
 
     def _retrofitted(self, spec: Spec) -> Table:

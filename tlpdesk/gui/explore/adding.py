@@ -14,7 +14,16 @@ from tlpdesk.gui.explore.session import Session, wide_choice
 from tlpdesk.gui.theme import L, M
 from tlpdesk.i18n import _
 from tlpdesk.taggers import pretrained
-from tlpdesk.vectors.spec import LIMITS, TITLES, TRAINED, Kind, Settings, Spec
+from tlpdesk.vectors.spec import (
+    LIMITS,
+    SETTING_TITLES,
+    TITLES,
+    TRAINED,
+    Kind,
+    Settings,
+    Spec,
+    pretrained_spec,
+)
 
 _ABOUT: dict[Kind, str] = {
     "encoder": _(
@@ -42,13 +51,6 @@ _ABOUT: dict[Kind, str] = {
     ),
     "concat": _("Joins two or more representations, each with an equal say."),
 }
-_SETTINGS = {
-    "dimensions": _("Dimensions"),
-    "window": _("Window"),
-    "negatives": _("Negatives"),
-    "epochs": _("Epochs"),
-    "min_count": _("Least uses"),
-}
 _SENTENCE_MODELS = {pretrained.ENGLISH: "sentence-transformers/all-MiniLM-L6-v2"}
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -70,9 +72,9 @@ class AddDialog(Dialog):
         titles = {at: spec.title for at, spec in enumerate(self._specs)}
         self.base = wide_choice(_("Vectors to start from"), 20, titles)
         self.base.setCurrentIndex(len(titles) - 1)
-        self.spins = {name: QSpinBox(maximum=LIMITS[name]) for name in _SETTINGS}
+        self.spins = {name: QSpinBox(maximum=most) for name, most in LIMITS.items()}
         for name, spin in self.spins.items():
-            spin.setAccessibleName(_SETTINGS[name])
+            spin.setAccessibleName(SETTING_TITLES[name])
             spin.setSpecialValueText(_("Auto"))
             spin.setFixedWidth(80)
         self._settings = {name: panel(labelled(spin)) for name, spin in self.spins.items()}
@@ -116,7 +118,7 @@ class AddDialog(Dialog):
 
     def _offered(self) -> list[str]:
         lsa = ["dimensions", "min_count"] if self._kind == "lsa" else []
-        return list(_SETTINGS) if self._kind in TRAINED else lsa
+        return list(LIMITS) if self._kind in TRAINED else lsa
 
     def _show_kind(self) -> None:
         self._about.setText(_ABOUT[self._kind])
@@ -128,7 +130,7 @@ class AddDialog(Dialog):
         kind, specs = self._kind, self._specs
         if kind in ("file", "encoder"):
             source = (self.file if kind == "file" else self.model).text().strip().strip('"')
-            return Spec(kind, source)
+            return pretrained_spec(source, kind)
         if kind == "retrofit":
             return Spec(kind, parts=tuple(specs[self.base.currentIndex() :][:1]))
         if kind == "concat":

@@ -1,7 +1,5 @@
 """The Checklist tab: saved probes, and which representations pass them."""
 
-from collections.abc import Sequence
-
 from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
 
 from tlpdesk.gui.controls import (
@@ -16,13 +14,13 @@ from tlpdesk.gui.controls import (
     row,
     text,
 )
-from tlpdesk.gui.explore.questions import PROBE_KINDS, QUESTIONS, listed
+from tlpdesk.gui.explore.questions import PROBE_KINDS, QUESTIONS
 from tlpdesk.gui.explore.session import Session, SideBySide, Tab, wide_choice
 from tlpdesk.gui.tables import Cell
 from tlpdesk.gui.theme import M
 from tlpdesk.i18n import _
-from tlpdesk.project.explore_report import Comparison
-from tlpdesk.vectors.results import Probe, Verdict
+from tlpdesk.project.explore_report import Comparison, passed
+from tlpdesk.vectors.results import Probe, split_words
 
 _MARKS = {True: ("✓ ", "success"), False: ("✗ ", "danger"), None: ("", "muted")}
 
@@ -55,7 +53,8 @@ class ProbeDialog(Dialog):
         self.setFixedWidth(560)
 
     def probe(self) -> Probe:
-        expected, kind = tuple(listed(self.expected.text())), self.kind.currentData()
+        expected = tuple(split_words(self.expected.text(), phrases=True))
+        kind = self.kind.currentData()
         return Probe(self.text.text().strip(), expected, kind, self.within.value())
 
 
@@ -120,8 +119,8 @@ class ChecklistTab(Tab):
         self.table.fill(grid.header, rows, words=grid.words, wide=None)
         self.table.share_width()
         self.table.selectRow(chosen)
-        passed = (f"{own.spec.title}: {_passed(own.verdicts)}" for own in scores if own.verdicts)
-        self.summary.set_text("   ·   ".join(passed))
+        totals = (f"{own.spec.title} {passed(own.verdicts)}" for own in scores if own.verdicts)
+        self.summary.set_text(_("Passed: {totals}").format(totals="   ·   ".join(totals)))
 
     def _chosen(self) -> list[Probe]:
         index = self.table.currentIndex()
@@ -140,8 +139,3 @@ class ChecklistTab(Tab):
             lambda: explore.set_probes(probe for probe in explore.probes() if probe not in gone),
             _("Removed the probe."),
         )
-
-
-def _passed(verdicts: Sequence[Verdict]) -> str:
-    judged = [verdict.passed for verdict in verdicts if verdict.passed is not None]
-    return _("{n} of {total} passed").format(n=sum(judged), total=len(judged))

@@ -14,10 +14,9 @@ from tlpdesk.gui.theme import XS, L, M
 from tlpdesk.i18n import _
 from tlpdesk.project.explore_advice import advice
 from tlpdesk.project.explore_report import Comparison, Scores
-from tlpdesk.vectors.results import Probe, Verdict
 from tlpdesk.vectors.spec import Spec
 
-_MISSING_LISTED, _TASTED, _NEIGHBOURS = 2000, 6, 4
+_MISSING_LISTED = 2000
 
 
 class CompareTab(Tab):
@@ -28,7 +27,6 @@ class CompareTab(Tab):
         self.grid = Grid[int]("", ())
         self._missing: list[str] = []
         self._at = 0
-        self._tasted: dict[Spec, list[Verdict]] = {}
         self.advice = text(_("Reading the text, and training vectors on it…"), wrap=True)
         self.column = wide_choice(_("The column to predict"), 16)
         tip = _("A file with two words and a similarity score on each line")
@@ -70,7 +68,6 @@ class CompareTab(Tab):
         self._present(found + [older.get(spec, Scores(spec, [])) for spec in specs[len(found) :]])
         if len(found) == len(specs):
             self.advice.setText("\n".join(advice(found, bool(self.session.survey.categories))))
-            self._taste([own.spec for own in found if own.cost])
         else:
             self.session.vectors.call(
                 self,
@@ -85,32 +82,14 @@ class CompareTab(Tab):
         if self.pairs:
             self._use_pairs()
 
-    def _taste(self, specs: list[Spec]) -> None:
-        """The neighbours of the commonest words, which say more at a glance than any score."""
-
-        def show(verdicts: list[Verdict]) -> None:
-            self._tasted[specs[0]] = verdicts
-            self._present(self.scores)
-            self._taste(specs[1:])
-
-        if specs:
-            probes = [
-                Probe(word, within=_NEIGHBOURS) for word in self.session.survey.words[:_TASTED]
-            ]
-            self.session.ask(self, "check", specs[0], probes, done=show)
-
     def _present(self, scores: list[Scores]) -> None:
         chosen = self._chosen() if len(scores) == len(self.scores) else None
         specs = [own.spec for own in scores]
         bars = self.table.horizontalScrollBar(), self.table.verticalScrollBar()
         scrolled = {bar: bar.value() for bar in bars}
-        self.scores, self.grid = scores, Comparison(scores).overview()
-        for word in self.session.survey.words[:_TASTED] if self.grid.rows else ():
-            tasted = (self._tasted.get(spec, []) for spec in specs)
-            answers = (
-                [a for v in own if v.probe.text == word for a in v.answers] for own in tasted
-            )
-            self.grid.add([_("Nearest to {word}").format(word=word), *map(", ".join, answers)])
+        comparison = Comparison(scores)
+        self.scores, self.grid = scores, comparison.overview()
+        self.grid.rows += comparison.neighbours().rows
         rows = [
             [
                 Cell(

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QFrame, QScrollArea
 
 from tlpdesk.gui.controls import Line, button, column, field, panel, row, set_options, text
 from tlpdesk.gui.explore.checklist import edit_probe
-from tlpdesk.gui.explore.questions import MATCHINGS, PROBE_KINDS, QUESTIONS, example, listed
+from tlpdesk.gui.explore.questions import MATCHINGS, PROBE_KINDS, QUESTIONS, example
 from tlpdesk.gui.explore.session import Session, Tab, wide_choice
 from tlpdesk.gui.tables import Table
 from tlpdesk.gui.theme import XS, M
 from tlpdesk.i18n import _
-from tlpdesk.vectors.results import Hit, Neighbour, Probe, Subject
+from tlpdesk.vectors.results import Hit, Neighbour, Probe, Subject, split_words
 from tlpdesk.vectors.spec import Spec
 
 Found = Neighbour | Hit | Subject
@@ -134,7 +134,7 @@ class NearestTab(Tab):
         given: list[object] = [typed, _ANSWERS]
         score = _("Chance") if kind == "blank" else _("Cosine")
         if kind == "analogy":
-            if len(words := listed(typed) if len(listed(typed)) > 1 else typed.split()) != 3:
+            if len(words := split_words(typed)) != 3:
                 session.desk.say(_("Type three words, parted by commas."))
                 return
             given = [*words, _ANSWERS]

@@ -1,6 +1,5 @@
 """The questions that the Nearest tab asks, of which the Checklist keeps some."""
 
-import re
 from typing import NamedTuple
 
 from tlpdesk.i18n import _
@@ -79,7 +78,3 @@ def example(takes: str, survey: Survey) -> str:
         "weights": ", ".join([f"{word}:2", *survey.words[1:2]]),
         "document": survey.document,
     }[takes]
-
-
-def listed(typed: str) -> list[str]:
-    return [part.strip() for part in re.split("[,，、]", typed) if part.strip()]
