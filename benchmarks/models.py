@@ -2,6 +2,7 @@
 
 python benchmarks/models.py ../shared accuracy [KIND...]
 python benchmarks/models.py ../shared speed [KIND...]
+python benchmarks/models.py ../shared relations [KIND...]
 """
 
 import argparse
@@ -27,7 +28,9 @@ ACCURACY = [
     ("encoder", "maintie", None, [0, 1, 2]),
     ("encoder", "resume", None, [0]),
 ]
+RELATIONS = [("crf", "maintie", [0]), ("crf", "faults", [0]), ("encoder", "maintie", [0, 1, 2])]
 TAGGED_CHARACTERS = 5_000_000
+TAGGED_ORDERS = 200_000
 
 
 def timed(*command):
@@ -46,6 +49,11 @@ def ours(*arguments):
     return timed("-m", "tlpdesk", *arguments)
 
 
+def score(shared, measure, corpus, predicted):
+    command = [sys.executable, shared / "score.py", measure, corpus / "test.jsonl", predicted]
+    return float(subprocess.check_output(command))
+
+
 def accuracy(shared, kinds, folder):
     model, out = folder / "model", folder / "out.jsonl"
     for kind, name, lines, seeds in ACCURACY:
@@ -57,11 +65,45 @@ def accuracy(shared, kinds, folder):
             ours("train", train, "--model", kind, "--seed", seed, "--download", "--out", model)
             ours("tag", model, corpus / "test.jsonl", "--out", out)
             measure = "words" if kind == "segmenter" else "spans"
-            command = [sys.executable, shared / "score.py", measure, corpus / "test.jsonl", out]
-            scores.append(float(subprocess.check_output(command)))
+            scores.append(score(shared, measure, corpus, out))
         report(
             kind=kind, corpus=name, lines=lines, f1=round(statistics.fmean(scores), 2), seeds=scores
         )
+
+
+def relations(shared, kinds, folder):
+    model, out = folder / "model", folder / "out.jsonl"
+    for kind, name, seeds in RELATIONS:
+        if kinds and kind not in kinds:
+            continue
+        corpus, scores = shared / "corpora" / name, []
+        sides = corpus / "train.jsonl", "--dev", corpus / "dev.jsonl"
+        for seed in seeds:
+            ours("train", *sides, "--model", kind, "--seed", seed, "--download", "--out", model)
+            ours("tag", model, corpus / "test.jsonl", "--out", out)
+            own = [score(shared, measure, corpus, out) for measure in ("spans", "relations")]
+            ours("tag", model, corpus / "test.jsonl", "--out", out, "--keep-spans")
+            scores.append([*own, score(shared, "relations", corpus, out)])
+        means = (round(statistics.fmean(own), 2) for own in zip(*scores, strict=True))
+        figures = dict(zip(("spans", "end_to_end", "keep_spans"), means, strict=True))
+        report(kind=kind, corpus=name, **figures, seeds=scores)
+    if not kinds or "crf" in kinds:
+        relating_speed(shared / "corpora/maintie/train.jsonl", folder)
+
+
+def relating_speed(corpus, folder):
+    """Tagging work orders with a CRF that knows relations, and with one that does not."""
+    model, train, texts = folder / "model", folder / "train.jsonl", folder / "texts.txt"
+    lines = list(map(json.loads, corpus.read_text("utf-8").splitlines()))
+    orders = zip(range(TAGGED_ORDERS), cycle(lines))
+    texts.write_text("".join(f"{line['text']} {n}\n" for n, line in orders), "utf-8")
+    for job, change in (("with relations", {}), ("without relations", {"relations": []})):
+        train.write_text("".join(json.dumps(line | change) + "\n" for line in lines), "utf-8")
+        ours("train", train, "--out", model)
+        seconds, memory = ours(
+            "tag", model, texts, "--format", "lines", "--out", folder / "out.jsonl"
+        )
+        report(job=f"crf tag, {TAGGED_ORDERS:,} work orders, {job}", seconds=seconds, mb=memory)
 
 
 def write_texts(shared, path, characters):
@@ -119,12 +161,12 @@ def report(**figures):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
-    parser.add_argument("what", choices=["accuracy", "speed"])
+    measures = {"accuracy": accuracy, "speed": speed, "relations": relations}
+    parser.add_argument("what", choices=measures)
     parser.add_argument("kinds", nargs="*")
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
-        measure = accuracy if arguments.what == "accuracy" else speed
-        measure(arguments.shared, arguments.kinds, Path(folder))
+        measures[arguments.what](arguments.shared, arguments.kinds, Path(folder))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from tlpdesk.corpus.scores import relation_keys
+from tlpdesk.corpus.scores import percent, relation_keys, total
 from tlpdesk.project.samples import sample_project
 from tlpdesk.taggers import pretrained
 
@@ -43,9 +43,10 @@ def test_compare_look_into_a_cell_fix_it_and_export(ui, screen, tmp_path):
 
     ui.press("Esc")
     screen.results.setCurrentIndex(1)
+    screen.results.given_spans.setCurrentIndex(1)
     ui.settle()
-    table = screen.results.relations[True]
-    assert table.grid.rows[0][0] == "All relations"
+    table = screen.results.relations
+    assert table.grid.rows[0][3] == percent(total(screen.selected().given_spans.values()).f1)
     ui.click_cell(table, 0)
     assert evidence.missed.isVisible() or evidence.extra.isVisible()
     ui.click(evidence.adopt)
@@ -111,6 +112,6 @@ def test_a_pasted_vector_path_is_taken_and_picked_passages_are_announced(showing
     ui.click(screen.train)
     ui.settle()
     assert screen.results.notice.isVisible()
-    assert "4 of the 4 passages" in screen.results.notice.text()
+    assert "4 of the 4 passages" in screen.results.notice.text
     assert "4 of the 4 passages" in ui.said
     assert not screen.results.isTabVisible(1)

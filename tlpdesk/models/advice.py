@@ -43,7 +43,8 @@ def picked_notice(picked: Share) -> str:
 
 
 def run_notice(run: Run) -> str:
-    return picked_notice(Share(run.picked, run.tested_on))
+    notice = picked_notice(Share(run.picked, run.tested_on))
+    return notice and _("Test side: {notice}").format(notice=notice)
 
 
 def warnings(

@@ -157,6 +157,6 @@ class Evidence(QWidget):
 
 def _in_words(passage: str, links: Sequence[Link]) -> str:
     return ";  ".join(
-        f"“{passage[slice(*link.head[:2])]}” {link.label} “{passage[slice(*link.tail[:2])]}”"
+        f"{passage[slice(*link.head[:2])]} → {link.label} → {passage[slice(*link.tail[:2])]}"
         for link in links
     )

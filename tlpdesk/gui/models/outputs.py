@@ -9,7 +9,7 @@ from tlpdesk.formats.atomic import unused_path
 from tlpdesk.formats.writers import Unit
 from tlpdesk.gui import files
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.documents.importing import ReadingDialog, readable_files
+from tlpdesk.gui.documents.reading import ReadingDialog, readable_files
 from tlpdesk.i18n import _
 from tlpdesk.jobs import tasks
 from tlpdesk.models.run import Run

@@ -39,21 +39,22 @@ class Results(QTabWidget):
         )
         self.confusions, self.settings = GridTable(_("Most confused")), GridTable(_("Settings"))
         self.split, self.curves = GridTable(_("Split")), Curves(desk)
-        self.relations = {given: GridTable(title) for given, title in grids.RELATION_TITLES.items()}
+        self.relations = GridTable(_("Relations"))
+        ways = ((title, given) for given, title in grids.RELATION_TITLES.items())
+        self.given_spans = choice(_("How relations are scored"), ways)
+        self.given_spans.setMinimumWidth(260)
         self.column = choice(_("Break down by"))
         self.column.setMinimumWidth(220)
         self._about = Line()
-        self.notice = text(role="warning", wrap=True)
+        self.notice = Line(colour="warning")
         pinning = _(
             "Pin a passage with Ctrl+P, and new models are checked on it without learning it."
         )
         self._add(_("By label"), self._about, self.labels)
-        ways = {
-            False: _("End to end: the model also finds the spans, and both must be right."),
-            True: _("Given the gold spans: only the relations are the model's."),
-        }
-        sides = ((column(Line(ways[given]), table), 1) for given, table in self.relations.items())
-        self._relating = self._add(_("Relations"), row(*sides, gap=XL))
+        strict = Line(_("Type, direction and both spans must match. Click a row for its passages."))
+        self._relating = self._add(
+            _("Relations"), row(self.given_spans, (strict, 1), gap=M), self.relations
+        )
         self._add(
             _("Confusion"),
             Line(_("Tokens by tag. Click a cell to see its passages.")),
@@ -86,10 +87,11 @@ class Results(QTabWidget):
         self._add(_("Settings"), self.settings)
         self._add(_("Split"), Line(stable), self.split)
         tables = (self.labels, self.confusion, self.confusions, self.breakdown, self.checks)
-        for table in (*tables, *self.relations.values()):
+        for table in (*tables, self.relations):
             table.asked.connect(self.asked)
         self.currentChanged.connect(self._fill)
-        self.column.currentIndexChanged.connect(self._fill)
+        for box in (self.column, self.given_spans):
+            box.currentIndexChanged.connect(self._fill)
 
     def _add(self, title: str, *items: Item) -> int:
         return self.addTab(panel(column(*items, margins=(0, S, 0, 0))), title)
@@ -109,8 +111,8 @@ class Results(QTabWidget):
         for about_spans in range(self._relating + 1, self._relating + 4):
             self.setTabEnabled(about_spans, not (run and run.segments))
         self.setTabVisible(self._relating, bool(run and run.relations))
-        self.notice.setText(run_notice(run) if run else "")
-        self.notice.setVisible(bool(self.notice.text()))
+        self.notice.set_text(run_notice(run) if run else "")
+        self.notice.setVisible(bool(self.notice.text))
         self._about.set_text(about.format(run=run and run.title))
         self._fill()
 
@@ -118,14 +120,12 @@ class Results(QTabWidget):
         run, runs, details = self._run, self._runs, self._details
         project = self._desk.project
         by = self.column.currentData() or None
-
-        def relations(given: bool, run: Run) -> Grid[Outcome]:
-            others = grids.rivals(run, runs)
-            return grids.relations_grid(run, details, others, given_spans=given)
-
+        given = bool(self.given_spans.currentData())
         makers: dict[GridTable, Callable[[Run], Grid[Outcome]]] = {
             self.labels: lambda run: grids.labels_grid(run, details, grids.rivals(run, runs)),
-            **{table: partial(relations, given) for given, table in self.relations.items()},
+            self.relations: lambda run: grids.relations_grid(
+                run, details, grids.rivals(run, runs), given_spans=given
+            ),
             self.confusion: lambda _run: grids.confusion_grid(details),
             self.breakdown: lambda _run: grids.breakdown_grid(details, by),
             self.robustness: grids.robustness_grid,
