@@ -32,6 +32,14 @@ class OffsetsError(UserError):
     """A file does not say whether its offsets count code points or UTF-16 units, and it matters."""
 
 
+class ChangedTextError(UserError):
+    """A file has other text for documents that are known. Its arguments are what was found, and
+    how to answer from the shell."""
+
+    def __str__(self) -> str:
+        return "\n".join(self.args)
+
+
 class ConflictError(UserError):
     """Someone else changed an annotation after it was read."""
 

@@ -33,3 +33,26 @@ def test_a_long_message_is_shown_whole_on_request(showing):
     ui.desk.say("\n".join(f"file {n} was left out" for n in range(50)))
     ui.click(ui.window.toast.more)
     assert ui.dialog().layout().itemAt(0).widget().toPlainText().endswith("file 49 was left out")
+
+
+def test_changed_text_is_asked_about_and_a_standard_can_be_revised(showing, write):
+    ui = showing({"id": "1", "text": "pump leak"})
+
+    def imported(*paths, revising=False):
+        ui.window.workspace.import_files(list(paths))
+        dialog = ui.dialog()
+        ui.until(dialog.confirm.isEnabled)
+        assert dialog.revises.isVisible() == revising
+        dialog.revises.setCurrentIndex(int(revising))
+        title = dialog.confirm.text()
+        ui.click(dialog.confirm)
+        ui.settle()
+        return title
+
+    files = write("b.csv", "id,text\n1,pump seized\n"), write("old.txt", "Clean the joint.")
+    assert imported(*files, write("c.doc", b"{\\rtf1")) == "Import 2 of 3"
+    assert ui.dialog().windowTitle() == "Some text has changed"
+    ui.press("Return")
+    ui.settle()
+    imported(write("new.txt", "Dry the joint."), revising=True)
+    assert [p.text for p in ui.desk.project.passages] == ["pump seized", "Dry the joint."]

@@ -32,7 +32,7 @@ def test_repeating_an_import_adds_only_new_rows(project, write):
 def test_an_import_is_all_or_nothing(project, write):
     project.import_files(write("a.jsonl", [order()]))
     good = write("good.jsonl", [{"text": "new", "spans": [{"start": 0, "end": 3, "label": "New"}]}])
-    with pytest.raises(UserError, match="bad.jsonl, line 1.*different text"):
+    with pytest.raises(UserError, match="bad.jsonl.*different text"):
         project.import_files(good, write("bad.jsonl", [order() | {"text": "changed"}]))
     assert [p.text for p in project.passages] == ["pump leak"]
     assert "New" not in [label.name for label in project.labels]

@@ -195,3 +195,14 @@ def test_flags_are_only_ever_set_and_nothing_else_changes() -> None:
             assert (new.key, new.confidence) == (old.key, old.confidence)
             assert new.negated >= old.negated
         assert propose_negation(text, after) == after
+
+
+def test_a_numbered_part_and_a_nested_span_are_not_denied() -> None:
+    text, spans, _ = read("NO'1 [@roller]")
+    assert not propose_negation(text, Annotation(spans=spans)).spans[0].negated
+    nested = Annotation(
+        spans=(Span(3, 15, "Item"), Span(11, 15, "Item")), relations=(Relation(0, 1, "is a"),)
+    )
+    proposed = propose_negation("no exhaust leak found", nested)
+    assert proposed.spans[0].negated
+    assert not proposed.relations[0].negated

@@ -24,10 +24,15 @@ def import_files(
     replace: Annotated[
         bool, Option("--replace", help=_("Overwrite annotations that were made in the project."))
     ] = False,
+    changed: options.Changed = None,
+    replaces: Annotated[
+        str | None, Option(metavar="ID", help=_("The document that this one revises."))
+    ] = None,
 ) -> None:
     from tlpdesk.errors import UserError
     from tlpdesk.project.importing import load_files
     from tlpdesk.project.project import Project
+    from tlpdesk.project.renewing import Renewal
 
     with progress_bar(_("Importing")) as progress:
         loaded = load_files([(file, reading) for file in files], progress)
@@ -36,7 +41,8 @@ def import_files(
             with opened:
                 if scheme:
                     opened.labels.add_scheme(scheme)
-                change = opened.import_loaded(loaded, annotator, replace, progress)
+                renewal = Renewal(changed, replaces)
+                change = opened.import_loaded(loaded, annotator, replace, progress, renewal)
         except UserError:
             for file in opened.location.files if is_new else ():
                 file.unlink()

@@ -12,7 +12,21 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from tlpdesk.cli import audit, documents, explore, graph, models, replay, search, stats, team, terms
+from tlpdesk.cli import (
+    audit,
+    classify,
+    documents,
+    explore,
+    graph,
+    models,
+    replay,
+    report,
+    route,
+    search,
+    stats,
+    team,
+    terms,
+)
 from tlpdesk.cli.console import say
 from tlpdesk.cli.reading import with_reading
 from tlpdesk.errors import UserError
@@ -119,6 +133,24 @@ COMMANDS: list[tuple[str, Callable[..., None], str, str]] = [
         explore.cluster,
         _("Group documents by subject."),
         "abstracts.jsonl --clusters 12 --out clusters.jsonl",
+    ),
+    (
+        "route",
+        route.route,
+        _("Name the departments that should take each task."),
+        'plant.tlp "焊缝探伤"',
+    ),
+    (
+        "classify",
+        classify.classify,
+        _("Learn categories, and fill in the blanks."),
+        "orders.csv --column Priority --out filled.jsonl",
+    ),
+    (
+        "report",
+        report.report,
+        _("Rank what fails, how often and at what cost."),
+        "plant.tlp --sum Cost --by Asset --out failures.xlsx",
     ),
 ]
 

@@ -27,4 +27,8 @@ IdColumn = Annotated[
 Part = Annotated[
     Literal["train", "dev", "test"] | None, Option(help=_("Use only this side of the 8:1:1 split."))
 ]
+Changed = Annotated[
+    Literal["keep", "replace"] | None,
+    Option(help=_("Where a known id has other text: keep the old, or replace it.")),
+]
 Json = Annotated[bool, Option("--json", help=_("Print JSON."))]

@@ -32,6 +32,12 @@ class Preview:
     error: str = ""
 
     @property
+    def is_one_document(self) -> bool:
+        return {record.line for record, _part in self.passages} == {0} and (
+            self.options.format != "folder"
+        )
+
+    @property
     def annotated(self) -> bool:
         return any(part.annotation.state is not State.TODO for _record, part in self.passages)
 

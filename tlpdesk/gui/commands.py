@@ -133,6 +133,26 @@ _TABLE = [
         ("return", _("The one before"), "PgUp"),
     ),
     *_group(
+        _("Graph"),
+        "",
+        ("graph_search", _("Search or ask"), "/"),
+        ("graph_back", _("Go back"), "Alt+Left", "Backspace"),
+        ("graph_home", _("Overview"), "Alt+Home"),
+        ("graph_expand", _("Expand"), "E"),
+        ("graph_collapse", _("Collapse"), "C"),
+        ("graph_pin", _("Pin or unpin"), "P"),
+        ("graph_centre", _("Start from here"), "S"),
+        ("graph_path", _("Find paths to…"), "T"),
+        ("graph_rename", _("Rename…"), "F2"),
+        ("graph_merge", _("Merge into…"), "M"),
+        ("graph_split", _("Split…"), "X"),
+        ("graph_confirm", _("Confirm"), "Y"),
+        ("graph_reject", _("Reject"), "N"),
+        ("graph_in", _("Zoom in"), "+", "="),
+        ("graph_out", _("Zoom out"), "-"),
+        ("graph_fit", _("Fit the picture"), "0"),
+    ),
+    *_group(
         _("Screens"),
         VIEW,
         ("documents", _("Documents"), "Ctrl+1"),
@@ -144,6 +164,7 @@ _TABLE = [
         ("search", _("Search"), "Ctrl+7"),
         ("explore", _("Explore"), "Ctrl+8"),
         ("graph", _("Graph"), "Ctrl+9"),
+        ("reports", _("Reports"), "Ctrl+0"),
     ),
     *_group(
         _("Display"),
@@ -186,13 +207,26 @@ def bind(
     return actions
 
 
+def bind_within(owner: QWidget, handlers: Handlers) -> dict[str, QAction]:
+    """For keys that work while `owner`, or anything in it, has the focus."""
+    actions = bind(owner, handlers)
+    for id_, action in actions.items():
+        action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        action.setToolTip(_with_key(id_))
+    return actions
+
+
+def _with_key(id_: str) -> str:
+    title, key = COMMANDS[id_].title, key_name(id_)
+    return f"{title} ({key})" if key else title
+
+
 def command_button(
     actions: Mapping[str, QAction], id_: str, title: str, *, icon: str = "", role: str = "flat"
 ) -> QPushButton:
     """A button that triggers a command, shows whether it is on, and teaches its key."""
-    action, key = actions[id_], key_name(id_)
-    tip = f"{action.text()} ({key})" if key else action.text()
-    made = button(title, action.trigger, icon=icon, role=role, tip=tip)
+    action = actions[id_]
+    made = button(title, action.trigger, icon=icon, role=role, tip=_with_key(id_))
     made.setCheckable(action.isCheckable())
     made.setChecked(action.isChecked())
     if not action.isVisible():

@@ -17,7 +17,8 @@ from tlpdesk.gui.commands import COMMANDS, bind, command_button
 from tlpdesk.gui.controls import Line, column, panel, row
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.documents.exporting import ExportDialog
-from tlpdesk.gui.documents.importing import ImportDialog, readable_files
+from tlpdesk.gui.documents.importing import ImportDialog
+from tlpdesk.gui.documents.reading import readable_files
 from tlpdesk.gui.documents.screen import DocumentsScreen
 from tlpdesk.gui.review.screen import ReviewScreen
 from tlpdesk.gui.scheme import SchemeDialog
@@ -28,7 +29,7 @@ from tlpdesk.gui.theme import L, M, S
 from tlpdesk.i18n import _
 
 # Their libraries take a while to load.
-_LOADED_LATE = ("models", "terms", "search", "explore", "graph")
+_LOADED_LATE = ("models", "terms", "search", "explore", "graph", "reports")
 _FOR_DECIDERS = ("import", "import_folder", "scheme", "models", "suggestions")
 _FOR_WRITERS = ("review", "team", "undo", "redo")
 _HINTS = {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tlpdesk.errors import UserError
+from tlpdesk.errors import ChangedTextError, UserError
 from tlpdesk.formats.atomic import refuse_overwriting
 from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.formats.writers import Unit
@@ -20,6 +20,7 @@ from tlpdesk.progress import Progress, Update, stage
 from tlpdesk.project.change import Change
 from tlpdesk.project.importing import load_files
 from tlpdesk.project.project import Project
+from tlpdesk.project.renewing import Renewal
 from tlpdesk.project.source import Source, tag_file
 from tlpdesk.taggers.base import Settings
 from tlpdesk.taggers.registry import KINDS
@@ -41,11 +42,16 @@ def import_files(
     files: Sequence[tuple[Path, ReadOptions]],
     annotator: str | None,
     overwrite: bool,
+    renewal: Renewal,
     progress: Progress,
-) -> Change:
+) -> Change | str:
+    """Where the user must first be asked about changed text, give what was found."""
     loaded = load_files(files, progress)
     with handle.open() as project:
-        return project.import_loaded(loaded, annotator, overwrite, progress)
+        try:
+            return project.import_loaded(loaded, annotator, overwrite, progress, renewal)
+        except ChangedTextError as error:
+            return str(error.args[0])
 
 
 def export(

@@ -156,6 +156,11 @@ class Passages:
         with self._gate.database.read() as db:
             return documents.source_columns(db)
 
+    def whole_files(self) -> list[str]:
+        """The ids of the documents that are each a file, such as a standard."""
+        with self._gate.database.read() as db:
+            return documents.named_as_files(db)
+
     def predictors(self) -> list[str]:
         """The models that have predictions stored here."""
         with self._gate.database.read() as db:

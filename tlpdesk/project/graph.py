@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from tlpdesk.corpus.annotation import Span
-from tlpdesk.corpus.passage import is_row_hash
+from tlpdesk.corpus.passage import whereabouts
 from tlpdesk.errors import UserError
 from tlpdesk.formats.triples import Edge, Triple, as_networkx, write_triples
 from tlpdesk.graph import context, picture
@@ -201,7 +201,7 @@ class Graph(Editing):
                 found.append(Evidence(origin, triple.sentence, *sure, document=triple.document))
                 continue
             row = rows[source]
-            title = row.source if is_row_hash(row.document) else row.document
+            title = whereabouts(row.source, row.document, row.page, row.row, "")
             ends = (
                 Span(places[0], places[1], loaded.nodes.spelt(head)[1]),
                 Span(places[2], places[3], loaded.nodes.spelt(tail)[1]),

@@ -25,6 +25,7 @@ from tlpdesk.i18n import _, ngettext
 from tlpdesk.progress import Progress, Update
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Draft, Gate, Write
+from tlpdesk.project.renewing import SUMMARY, Renewal, Renewing
 from tlpdesk.project.standing import find_person
 from tlpdesk.store import annotations, documents
 from tlpdesk.store.codec import EMPTY_BODY
@@ -70,14 +71,21 @@ def load_files(files: Sequence[tuple[Path, ReadOptions]], progress: Progress) ->
 
 @_uncollected()
 def import_loaded(
-    gate: Gate, loaded: Sequence[Loaded], annotator: str | None, overwrite: bool, progress: Progress
+    gate: Gate,
+    loaded: Sequence[Loaded],
+    annotator: str | None,
+    overwrite: bool,
+    renewal: Renewal,
+    progress: Progress,
 ) -> Change:
+    if renewal.replaces and len(loaded) > 1:
+        raise UserError(_("Only a file of one document can replace another."))
     # The files of one folder share their notices.
     given = {item.file.folder or id(item): item.file for item in loaded}.values()
     names = ", ".join((file.folder or file.path).name for file in given)
     title = _("Import {names}").format(names=names)
     with gate.write(title, decides=True) as write:
-        work = _Import(write, annotator, overwrite)
+        work = _Import(write, annotator, overwrite, renewal)
         for item in loaded:
             progress(Update(None, _("Storing {name}").format(name=item.file.name)))
             work.add(item)
@@ -86,20 +94,21 @@ def import_loaded(
     return write.change
 
 
-def check_same_text(file: InputFile, record: Record, known: str) -> None:
+def _check_same_text(file: InputFile, record: Record, known: str) -> None:
     if record.text != known:
         raise file.error(
             _(
-                "The id “{id}” already belongs to a document with different text. Give this one "
-                "another id: rename a text file, or import a table with no id column "
-                '(--id-column "").'
+                "The id “{id}” is used twice, for different text. Give this one another id: "
+                'rename a text file, or import a table with no id column (--id-column "").'
             ).format(id=record.id),
             record.line,
         )
 
 
 class _Import:
-    def __init__(self, write: Write, annotator: str | None, overwrite: bool) -> None:
+    def __init__(
+        self, write: Write, annotator: str | None, overwrite: bool, renewal: Renewal
+    ) -> None:
         self._write = write
         self._annotator = annotator
         self._overwrite = overwrite
@@ -110,7 +119,9 @@ class _Import:
         self._rows: dict[tuple[str, str], Annotation] = {}
         self._foreign: set[int] = set()
         self._new_passages: set[int] = set()
+        self._carried: set[int] = set()
         self._counts: Counter[str] = Counter()
+        self._renewing = Renewing(write, renewal, self._counts)
         self._earlier_files = documents.source_names(write.db)
 
     def add(self, item: Loaded) -> None:
@@ -120,16 +131,21 @@ class _Import:
             if self._rows
             else item.records
         )
-        firsts: dict[str, Record] = {}
-        for record in records:
-            first = firsts.setdefault(str(record.id), record)
-            if first is not record:
-                check_same_text(file, record, first.text)
-                if record.meta:
-                    firsts[str(record.id)] = replace(first, meta=record.meta | first.meta)
+        firsts = _firsts(file, records)
         known = documents.find_documents(write.db, list(firsts))
+        if (recognised := self._renewing.recognise(records, known)) is not records:
+            records, firsts = recognised, _firsts(file, recognised)
+            known |= documents.find_documents(write.db, list(firsts.keys() - known.keys()))
         for key, stored in known.items():
-            check_same_text(file, firsts[key], stored.text)
+            if stored.source not in self._earlier_files:
+                _check_same_text(file, firsts[key], stored.text)
+        if self._earlier_files:
+            unknown = [key for key in firsts if key not in known]
+            self._counts["removed"] += len(
+                documents.find_documents(write.db, unknown, removed=True)
+            )
+        if held := self._renewing.settle(file, firsts, known):
+            records = [record for record in records if str(record.id) not in held]
         new = [record for key, record in firsts.items() if key not in known]
         first_pks: dict[str, int] = {}
         if new:
@@ -138,10 +154,9 @@ class _Import:
             first_pks = {str(record.id): pk for record, (_doc, pk) in zip(new, pks, strict=True)}
             self._new_passages.update(range(pks[0][1], pks[-1][1] + len(new[-1].parts)))
         self._counts.update(documents=len(new), known=len(known))
-        if self._earlier_files:
-            self._counts["removed"] += len(
-                documents.find_documents(write.db, list(first_pks), removed=True)
-            )
+        if carried := self._renewing.carry(firsts, first_pks):
+            write.revise(carried, undoable=False)
+            self._carried.update(draft.passage for draft in carried)
         for record in records:
             parts = record.parts
             if parts[0].annotation == EMPTY and (
@@ -199,13 +214,14 @@ class _Import:
 
     def finish(self) -> None:
         write, counts, codec = self._write, self._counts, self._write.codec
-        older = list({pk for pk, _layer in self._incoming} - self._new_passages)
+        blank = self._new_passages - self._carried
+        older = list({pk for pk, _layer in self._incoming} - blank)
         heads = annotations.heads(write.db, older)
         taken: list[tuple[int, str, str, Annotation, int]] = []
         for (pk, layer), (start, incoming) in self._incoming.items():
             # The mark knows the same annotation again, even after its labels were renamed here.
             origin = f"{_IMPORT}:{zlib.crc32(msgspec.json.encode(incoming)):x}"
-            head = None if pk in self._new_passages else heads[pk].get(layer)
+            head = None if pk in blank else heads[pk].get(layer)
             current = codec.decode(head.body, start) if head else EMPTY
             merged = overlay(current, incoming) if head else incoming
             if head and head.body != EMPTY_BODY:
@@ -252,6 +268,7 @@ class _Import:
         ]
         messages = {
             "known": _("Documents that were already in the project: {n:,}."),
+            **SUMMARY,
             "annotated": _("Annotations added to them: {n:,}."),
             "replaced": _("Annotations replaced by the file's: {n:,}."),
             "kept": _(
@@ -265,6 +282,18 @@ class _Import:
             "predicted": _("Passages with a model's predictions, kept outside the corpus: {n:,}."),
         }
         return lines + [text.format(n=counts[key]) for key, text in messages.items() if counts[key]]
+
+
+def _firsts(file: InputFile, records: Sequence[Record]) -> dict[str, Record]:
+    """Each document's first record, with the metadata of all."""
+    firsts: dict[str, Record] = {}
+    for record in records:
+        first = firsts.setdefault(str(record.id), record)
+        if first is not record:
+            _check_same_text(file, record, first.text)
+            if record.meta:
+                firsts[str(record.id)] = replace(first, meta=record.meta | first.meta)
+    return firsts
 
 
 def _places(first_pk: int, record: Record) -> list[Place]:

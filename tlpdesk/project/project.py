@@ -29,6 +29,7 @@ from tlpdesk.project.labels import Labels, starter_scheme
 from tlpdesk.project.models import Models
 from tlpdesk.project.occurrences import Occurrences
 from tlpdesk.project.packs import Packs
+from tlpdesk.project.renewing import Changed, Renewal
 from tlpdesk.project.review import Review
 from tlpdesk.project.standing import Standing
 from tlpdesk.project.suggestions import Suggestions
@@ -44,9 +45,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from tlpdesk.project.audit import Audit
+    from tlpdesk.project.categories import Categories
     from tlpdesk.project.explore import Explore
     from tlpdesk.project.graph import Graph
     from tlpdesk.project.mining import Mining
+    from tlpdesk.project.reports import Reports
+    from tlpdesk.project.routing import Routing
     from tlpdesk.project.search import Search
 
 File = str | PathLike[str]
@@ -136,6 +140,24 @@ class Project:
 
         return Search(self, self._gate)
 
+    @cached_property
+    def reports(self) -> "Reports":
+        from tlpdesk.project.reports import Reports
+
+        return Reports(self, self._gate)
+
+    @cached_property
+    def routing(self) -> "Routing":
+        from tlpdesk.project.routing import Routing
+
+        return Routing(self, self._gate)
+
+    @cached_property
+    def categories(self) -> "Categories":
+        from tlpdesk.project.categories import Categories
+
+        return Categories(self, self._gate)
+
     @property
     def version(self) -> int:
         """A number that rises with every write, whoever makes it."""
@@ -168,11 +190,17 @@ class Project:
         offsets: Literal["code-points", "utf-16"] | None = None,
         annotator: str | None = None,
         replace: bool = False,
+        changed: Changed | None = None,
+        replaces: str | None = None,
     ) -> Change:
-        """All or nothing. `replace` lets the files overwrite annotations that were made here."""
+        """All or nothing. `replace` lets the files overwrite annotations that were made here.
+
+        Where a known id has other text, it raises ChangedTextError unless `changed` says what to
+        do. `replaces` is the id of the document that this file revises.
+        """
         options = ReadOptions(format, encoding, text_column, id_column, False, sheet, offsets)
         loaded = importing.load_files([(Path(path), options) for path in paths], silent)
-        return self.import_loaded(loaded, annotator, replace)
+        return self.import_loaded(loaded, annotator, replace, renewal=Renewal(changed, replaces))
 
     def import_loaded(
         self,
@@ -180,8 +208,10 @@ class Project:
         annotator: str | None = None,
         replace: bool = False,
         progress: Progress = silent,
+        renewal: Renewal | None = None,
     ) -> Change:
-        return importing.import_loaded(self._gate, loaded, annotator, replace, progress)
+        how = renewal or Renewal()
+        return importing.import_loaded(self._gate, loaded, annotator, replace, how, progress)
 
     def records(self, layer: str | None = None) -> Iterator[Record]:
         return exporting.records(self._gate, layer)

@@ -48,14 +48,17 @@ def _reverse(write: Write, effects: Effects) -> int:
     since = [
         r for r in since if r.author != write.person.id and newest[r.passage].get(r.layer) == r
     ]
-    skipped = len(effects.removed) - write.set_removed(effects.removed, False)
-    skipped += sum(not _unswap(write, old, new, since) for old, new in reversed(effects.swaps))
+    restored = write.set_removed(effects.removed, False)
+    skipped = sum(not _unswap(write, old, new, since) for old, new in reversed(effects.swaps))
     skipped += _restore_annotations(write, effects.revisions)
     skipped += _restore_tips(write, effects.tips)
     write.set_assigned(effects.assigned, False)
     write.set_assigned(effects.unassigned, True)
     busy = documents.documents_of(write.db, [r.passage for r in since]) & set(effects.shown)
     write.set_removed([pk for pk in effects.shown if pk not in busy], True)
+    # An older edition can return only now that the newer has given up their id.
+    restored += write.set_removed(effects.removed, False)
+    skipped += len(effects.removed) - restored
     now = documents.meta_of(write.db, [effect.document for effect in effects.meta])
     intact = {e.document: e.before for e in effects.meta if now[e.document] == e.after}
     write.set_meta(intact)

@@ -1,7 +1,7 @@
 """Adds, finds, hides and restores documents and their passages."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -149,6 +149,21 @@ def get_documents(db: Connection, pks: Sequence[int]) -> list[Stored]:
     return [
         found for chunk in chunks(pks) for found in _with_places(db, query.where(_d.pk.in_(chunk)))
     ]
+
+
+def documents_from(db: Connection, source_pks: Iterable[int]) -> list[tuple[str, str, str]]:
+    """The id, text and metadata of each document that came from these files, in order."""
+    query = sa.select(_d.id, _d.text, _d.meta).where(~_d.removed).order_by(_d.pk)
+    return [
+        (id_, text, meta)
+        for chunk in chunks(sorted(source_pks))
+        for id_, text, meta in db.execute(query.where(_d.source.in_(chunk)))
+    ]
+
+
+def named_as_files(db: Connection) -> list[str]:
+    query = sa.select(_d.id).where(~_d.removed, _d.id.in_(sa.select(sources.c.name)))
+    return list(db.scalars(query.order_by(_d.id)))
 
 
 def source_names(db: Connection) -> dict[int, str]:

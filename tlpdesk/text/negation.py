@@ -4,6 +4,7 @@
   its clause and through lists. Its subject, and the places and owners that it names, are spared.
 - A verdict ("leak not found") negates the span or the list before it.
 - A relation is negated when an end is, or when it reaches across a ban ("本规范不适用于铸铁").
+  One between nested spans never is.
 - A fault that is worded negatively ("no power", "无输出") is a fact. So is a span that holds its
   own cue ("未焊透", "not working"): its words say it already.
 - A limit ("不得低于 5℃", "shall not exceed") is a requirement on the quantity, so the quantity, the
@@ -18,7 +19,7 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from tlpdesk.corpus.annotation import Annotation, Range
+from tlpdesk.corpus.annotation import Annotation, Range, Relation
 
 # The most characters that one cue governs. It keeps the time linear in text with no punctuation.
 _REACH = 200
@@ -56,7 +57,7 @@ _CUE = _pattern(rf"""
           | avoid | free\s+(?:of|from))\b )
   | (?P<absence>
         (?:未能?|没有?|沒有)(?<!有没有)(?:[见見]|[发發出][现現]|发生|检出|查出|找[到出]) | 不存在
-      | (?<!\w-)(?<!part\s)(?<!serial\s)\b(?:no|nil|without)\b(?!-|\.|\s*[\#:\d]) )
+      | (?<!\w-)(?<!part\s)(?<!serial\s)\b(?:no|nil|without)\b(?![-.'’]|\s*[\#:\d]) )
   | (?P<particle>
         (?<!有)(?:[无無](?!损(?![坏伤])|[法论力效线缝机关级刷功限]|钥匙)|[没沒]有)
       | [不未](?={_HARM}|[大小高低多少短长]于|超[过出])
@@ -233,7 +234,18 @@ class _Reading:
             last = span
         return run[:certain]
 
-    def crosses(self, cues: dict[int, int], head: int, tail: int) -> bool:
+    def negates(self, link: Relation) -> bool:
+        """A span is what its own parts say, whatever is denied of it: "no electrical power"."""
+        head, tail = self.spans[link.head], self.spans[link.tail]
+        if head.start < tail.end and tail.start < head.end:
+            return False
+        return bool(
+            not self.denied.isdisjoint((link.head, link.tail))
+            or self._crosses(self.banned, link.head, link.tail)
+            or (self._crosses(self.limited, link.head, link.tail) and _COMPARES.search(link.label))
+        )
+
+    def _crosses(self, cues: dict[int, int], head: int, tail: int) -> bool:
         """Whether one end is under one of these cues and the other stands before it."""
         return any(
             under in cues and self.spans[other].start <= cues[under]
@@ -252,11 +264,7 @@ def propose_negation(text: str, annotation: Annotation) -> Annotation:
         for index, span in enumerate(annotation.spans)
     )
     relations = tuple(
-        replace(link, negated=True)
-        if not reading.denied.isdisjoint((link.head, link.tail))
-        or reading.crosses(reading.banned, link.head, link.tail)
-        or (reading.crosses(reading.limited, link.head, link.tail) and _COMPARES.search(link.label))
-        else link
+        replace(link, negated=True) if reading.negates(link) else link
         for link in annotation.relations
     )
     return replace(annotation, spans=spans, relations=relations)

@@ -5,6 +5,7 @@ import re
 import threading
 import unicodedata
 from ctypes import c_double
+from functools import partial
 from statistics import median_high
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ from tlpdesk.formats.inputs import InputFile
 _TURN = threading.Lock()
 # PDFium puts \x02 or \ufffe for a hyphen that ends a line, and no line break after it.
 _LINE = re.compile(r"[^\s\x02\ufffe][^\r\n\x02\ufffe]*[\x02\ufffe]?")
+_HAN_SPACE = re.compile(
+    r"(?<=[\u2e80-\u9fff\uff00-\uffef]) (?=\S)|(?<=\S) (?=[\u2e80-\u9fff\uff00-\uffef])"
+)
 _UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 # Fonts give one shape to a character and to its radical, and many PDFs then name the radical.
 # Unicode relates the Kangxi radicals to their characters, but not those of its supplement.
@@ -93,11 +97,20 @@ def _page(page: pdfium.PdfPage, number: int) -> Page:
     # Taken one by one, since only then does each character keep the index of its box.
     codes = (raw.FPDFText_GetUnicode(layer.raw, at) for at in range(layer.count_chars()))
     text = "".join([chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes])
+
+    def unless_generated(offset: int, space: re.Match[str]) -> str:
+        """PDFium puts a space in any gap, such as those of a justified Chinese line."""
+        at = offset + space.start()
+        if raw.FPDFText_IsGenerated(layer.raw, at) != 1:
+            return " "
+        return " " * (edges(at + 1)[0] - edges(at - 1)[1] > 0.45 * size_and_baseline(at - 1)[0])
+
     lines = []
     for found in _LINE.finditer(text):
         seen = [at for at in range(*found.span()) if not text[at].isspace()]
         size, baseline = median_high(map(size_and_baseline, seen[:: len(seen) // 5 + 1]))
-        own = found[0].encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        own = _HAN_SPACE.sub(partial(unless_generated, found.start()), found[0])
+        own = own.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         words = own.rstrip("\x02\ufffe")
         if clean := tidy(words.translate(_PLAIN)):
             left, right = edges(seen[0])[0], edges(seen[-1])[1]

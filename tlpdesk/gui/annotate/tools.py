@@ -34,6 +34,7 @@ class Tools(QWidget):
             tool("negate", _("Negate"), icon="negate"),
         ]
         self._on_span = panel(row(*on_span, self._everywhere, self._delete, gap=2))
+        self._on_span.hide()
         self._on_passage = panel(
             row(
                 tool("note", _("Note"), icon="note"),

@@ -98,7 +98,9 @@ class EvidencePanel(QWidget):
 
     def _card(self, fact: Fact, whole: Evidence) -> QWidget:
         one = excerpt(whole, _AROUND * (1 if HAN.search(whole.text) else 2))
-        place = " › ".join(filter(None, (one.source, one.heading if one.passage else one.document)))
+        place = "  ›  ".join(
+            filter(None, (one.source, one.heading if one.passage else one.document))
+        )
         top = row(MARGIN, (Line(place), 1), gap=0)
         parts: list[QWidget] = []
         if not one.confirmed and one.confidence is not None:

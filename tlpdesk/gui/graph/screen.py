@@ -12,10 +12,10 @@ from tlpdesk.graph import wording
 from tlpdesk.graph.layout import Pair
 from tlpdesk.graph.picture import MOST, Focus, Picture
 from tlpdesk.graph.values import EVERYTHING, Fact, Node
-from tlpdesk.gui.commands import command_button
+from tlpdesk.gui.commands import bind_within, command_button
 from tlpdesk.gui.controls import button, column, empty_state, panel, row, text
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.graph import editing, keys
+from tlpdesk.gui.graph import editing
 from tlpdesk.gui.graph.canvas import Canvas
 from tlpdesk.gui.graph.drawing import Drawing, measure
 from tlpdesk.gui.graph.evidence import wrapped
@@ -85,7 +85,7 @@ class GraphScreen(QStackedWidget):
             "graph_merge": partial(editing.merge, self, self._desk, self.service),
             "graph_split": partial(editing.split, self, self._desk, self.service),
         }
-        actions = keys.bind(
+        actions = bind_within(
             self, {id_: partial(self._on_node, run) for id_, run in for_node.items()}
         )
         for id_ in _EDITS:
@@ -102,7 +102,7 @@ class GraphScreen(QStackedWidget):
             "graph_out": partial(self.canvas.zoom, 1 / _ZOOM),
             "graph_fit": self.canvas.fit,
         }
-        return actions | keys.bind(self, others)
+        return actions | bind_within(self, others)
 
     def _button(self, id_: str, title: str = "", icon: str = "") -> QPushButton:
         action = self.commands[id_]

@@ -1,0 +1,135 @@
+import pytest
+
+from tlpdesk import Project, Span, State, UserError
+from tlpdesk.errors import ChangedTextError
+
+
+def rows(project):
+    return [(p.text, p.meta["Cost"]) for p in project.passages]
+
+
+def label(project, words, name="Item"):
+    passage = next(p for p in project.passages if words in p.text)
+    at = passage.text.index(words)
+    project.annotate(passage, [Span(at, at + len(words), name)])
+
+
+def labelled(project):
+    return [
+        (p.text, [p.text[s.start : s.end] for s in p.annotation.spans])
+        if p.state is State.DONE
+        else p.text
+        for p in project.passages
+    ]
+
+
+def test_a_newer_export_adds_rows_updates_cells_and_asks_about_text(project, write):
+    project.import_files(write("may.csv", "id,text,Cost\n1,pump leak,0\n2,fan noisy,5\n"))
+    project.set_meta("cluster", {"1": "a"})
+    label(project, "pump")
+    june = write("june.csv", "id,text,cost \n1,pump leak,90\n2,fan seized,7\n3,seal worn,1\n")
+    with pytest.raises(ChangedTextError, match="2: “fan noisy” → “fan seized”"):
+        project.import_files(june)
+    assert rows(project) == [("pump leak", "0"), ("fan noisy", "5")]
+    said = str(project.import_files(june, changed="keep"))
+    assert "brought up to date: 1" in said
+    assert project.passages[1].meta == {"Cost": "90", "cluster": "a"}
+    assert labelled(project) == [("pump leak", ["pump"]), "fan noisy", "seal worn"]
+    project.import_files(june, changed="replace")
+    assert [p.text for p in project.passages] == ["pump leak", "seal worn", "fan seized"]
+    assert not project.undo().notices
+    assert [p.text for p in project.passages] == ["pump leak", "fan noisy", "seal worn"]
+    assert not project.redo().notices
+    assert [p.text for p in project.passages] == ["pump leak", "seal worn", "fan seized"]
+
+
+@pytest.mark.parametrize(
+    ("column", "keys"),
+    [("Work order", ["A1", "A2", "A3", "A4"]), ("Date", [f"2024-0{n}-01" for n in (1, 2, 3, 4)])],
+)
+def test_a_row_with_no_id_whose_cost_came_in_is_not_counted_twice(project, write, column, keys):
+    def export(name, *lines):
+        body = "".join(f"{keys[at]},{text},{cost}\n" for at, text, cost in lines)
+        return write(name, f"{column},text,Cost\n{body}")
+
+    project.import_files(export("1.csv", (0, "oil", 1), (1, "fan noisy", 5), (2, "pump leak", 0)))
+    # The oldest row has dropped out of the export, and the same job has come round again.
+    later = (1, "fan noisy", 5), (2, "pump leak", 90), (3, "oil", 1)
+    for name in ("2.csv", "3.csv"):
+        project.import_files(export(name, *later))
+        assert rows(project) == [
+            ("oil", "1"),
+            ("fan noisy", "5"),
+            ("pump leak", "90"),
+            ("oil", "1"),
+        ]
+
+
+def test_another_plants_rows_are_never_taken_for_changed_ones(project, write):
+    for plant in "AB":
+        project.import_files(write(f"{plant}.csv", f"Date,text,Cost\n2024-01-01,check,{plant}\n"))
+    assert rows(project) == [("check", "A"), ("check", "B")]
+
+
+SAME = "坡口应清理，母材应干燥。\n焊后。应保温。\n"
+OLD = "7.1.1 焊件应预热。焊条应烘干。\n7.1.2 可锤击焊缝。\n7.1.3 " + SAME
+NEW = "7.1.1 焊工应持证。\n7.1.10 焊件应预热。焊条应烘干。\n7.1.11 不可锤击焊缝。\n" + SAME
+
+
+@pytest.mark.parametrize("name", ["2011.txt", "2024.txt"])
+def test_a_revised_standard_keeps_the_work_on_unchanged_clauses(project, write, tmp_path, name):
+    project.import_files(write("2011.txt", OLD))
+    project.split_passage(project.passages[4], 12)
+    project.join_passage(project.passages[5])
+    for words in ("焊件", "焊缝", "母材", "保温"):
+        label(project, words)
+    project.team.add("ann")
+    with Project.open(project.location, user="ann") as own:
+        label(own, "焊条")
+    before = labelled(project)
+    change = project.import_files(write(f"new/{name}", NEW), replaces="2011.txt")
+    assert labelled(project) == [
+        "7.1.1 焊工应持证。",
+        ("7.1.10 焊件应预热。", ["焊件"]),
+        ("焊条应烘干。", ["焊条"]),
+        "7.1.11 不可锤击焊缝。",
+        "坡口应清理，",
+        ("母材应干燥。", ["母材"]),
+        ("焊后。应保温。", ["保温"]),
+    ]
+    assert "keep their annotations: 5" in str(change)
+    assert "now to do: 2" in str(change)
+    assert [record.id for record in project.records("ann")] == [name]
+    project.undo()
+    assert labelled(project) == before
+
+
+def test_superseded_facts_leave_the_graph(project, write):
+    def line(text, *spans):
+        found = [{"start": a, "end": b, "label": "Item"} for a, b in spans]
+        links = [{"head": at, "tail": at + 1, "label": "part of"} for at in range(0, len(spans), 2)]
+        passages = [{"start": 0, "end": 9}, {"start": 10, "end": 19}]
+        return {"id": "a", "text": text, "passages": passages, "spans": found, "relations": links}
+
+    project.import_files(
+        write("a.jsonl", [line("seal pump hose boom", (0, 4), (5, 9), (10, 14), (15, 19))])
+    )
+    assert len(project.graph.facts().facts) == 2
+    newer = {key: line("seal pump pipe boom")[key] for key in ("id", "text", "passages")}
+    project.import_files(write("b.jsonl", [newer]), changed="replace")
+    assert [str(fact.head.name) for fact in project.graph.facts().facts] == ["seal"]
+
+
+def test_a_changed_quantity_is_a_changed_clause(project, write):
+    project.import_files(write("a.txt", "2.5 mm is the widest gap.\n2.5 毫米。"))
+    label(project, "gap")
+    label(project, "毫米")
+    project.import_files(write("a.txt", "3.5 mm is the widest gap.\n3.5 毫米。"), changed="replace")
+    assert {p.state for p in project.passages} == {State.TODO}
+
+
+def test_replacing_needs_one_document_and_a_known_id(project, write):
+    with pytest.raises(UserError, match="no document with the id"):
+        project.import_files(write("a.txt", "x"), replaces="b.txt")
+    with pytest.raises(UserError, match="one document"):
+        project.import_files(write("a.csv", "text\na\nb\n"), replaces="b.txt")

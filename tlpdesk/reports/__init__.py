@@ -1,0 +1,1 @@
+"""From labels to decisions: what fails, routing and categories."""
