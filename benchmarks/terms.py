@@ -2,12 +2,14 @@
 
 python benchmarks/terms.py ../shared                 variants, beside edit distance alone
 python benchmarks/terms.py ../shared --rows 100000   the time and memory of each kind of mining
+python benchmarks/terms.py ../shared --chinese       the top 200 Chinese terms, beside frequency
 python benchmarks/terms.py ../shared --fit           the weights for terms/standins.py
 
 Mining reads the raw side of all three files, and nothing else. A pair is a raw token and its
 normal form, both in lower case. The true pairs of a file are those that differ, and whose normal
 form is neither empty nor holds a mask. A method's pairs are scored where their token occurs in
-that file with such a form, changed or not.
+that file with such a form, changed or not. Edit distance gets the settings that are best on the
+very file that it is scored on.
 """
 
 import argparse
@@ -21,9 +23,18 @@ from rapidfuzz.distance import OSA, Levenshtein
 from rapidfuzz.process import cdist
 
 from tlpdesk.corpus.lexicon import Lexicon
+from tlpdesk.project.source import Source
 from tlpdesk.terms.proposals import Reason
 from tlpdesk.terms.standins import StandIns, is_inflection
 from tlpdesk.terms.study import Study
+from tlpdesk.text.characters import HAN
+
+CHINESE = {
+    "patents": ["patents/raw.txt"],
+    "faults": [f"faults/{side}.jsonl" for side in ("train", "dev", "test")],
+    "firecode": [f"firecode/{side}.jsonl" for side in ("train", "dev", "test")],
+    "csl": ["csl/abstracts.jsonl"],
+}
 
 
 def read(shared, side):
@@ -91,14 +102,31 @@ def compare(texts, truths):
             for group, option in ticked
             if inflections or option.reason is not Reason.INFLECTION
         }
-        best = max(
-            baselines,
-            key=lambda name: score(baselines[name], truths["val"], inflections=inflections)["f1"],
-        )
         for side, truth in truths.items():
-            for method, found in (("tlpdesk", pairs), (best, baselines[best])):
-                scores = score(found, truth, inflections=inflections)
-                report(side=side, inflections_count=inflections, method=method, **scores)
+            scored = {n: score(p, truth, inflections=inflections) for n, p in baselines.items()}
+            best = max(scored, key=lambda name: scored[name]["f1"])
+            mine = score(pairs, truth, inflections=inflections)
+            report(side=side, inflections_count=inflections, method="tlpdesk", **mine)
+            report(side=side, inflections_count=inflections, method=best, **scored[best])
+
+
+def chinese(shared, most=200):
+    """Frequency alone ranks the same phrases: runs of content words, so none holds 的 or a mark."""
+    judged = Path(__file__).with_name("terms-judged.txt").read_text("utf-8").splitlines()[1:]
+    verdicts = {(name, t): verdict for name, verdict, *own in map(str.split, judged) for t in own}
+    for name, files in CHINESE.items():
+        records = (r for file in files for r in Source(shared / "corpora" / file).texts())
+        texts = [record.text_of(part) for record in records for part in record.parts]
+        study = Study(range(len(texts)), texts)
+        phrases = study.wording.phrases
+        for method, found in (
+            ("tlpdesk", [candidate.text for candidate in study.candidates(Lexicon())]),
+            ("frequency", sorted(phrases, key=lambda text: -len(phrases[text].starts))),
+        ):
+            top = [text.lower() for text in found if HAN.search(text)][:most]
+            terms = sum(verdicts.get((name, text)) == "yes" for text in top)
+            unjudged = [text for text in top if (name, text) not in verdicts]
+            report(corpus=name, method=method, percent=100 * terms / most, unjudged=unjudged)
 
 
 def fit(texts, truth):
@@ -133,8 +161,11 @@ def main():
     parser.add_argument("shared", type=Path)
     parser.add_argument("--rows", type=int)
     parser.add_argument("--fit", action="store_true")
+    parser.add_argument("--chinese", action="store_true")
     parser.add_argument("--sides", nargs="+", default=["val", "test"])
     asked = parser.parse_args()
+    if asked.chinese:
+        return chinese(asked.shared)
     if asked.rows:
         return time_mining(asked.shared, asked.rows)
     sides = {side: read(asked.shared, side) for side in ("train", "val", "test")}

@@ -8,7 +8,7 @@ from math import exp, log, log1p
 
 import numpy as np
 
-from tlpdesk.terms.grammar import BEFORE_A_NOUN, joined, singulars, tag, word_set
+from tlpdesk.terms.grammar import BEFORE_A_NOUN, VAGUE, joined, singulars, tag, word_set
 from tlpdesk.terms.wording import Numbers, Phrase, Wording
 from tlpdesk.text.characters import HAN
 
@@ -138,7 +138,9 @@ class _Judge:
         wording, words = self._wording, phrase.words
         first, last = wording.index[words[0]], wording.index[words[-1]]
         head = min(1, 5 * self._heads[last] / wording.counts[last])
-        if tag(words[-1]).startswith("n") or not HAN.match(words[-1]):
+        if words[-1] in VAGUE:
+            form = 0.5
+        elif tag(words[-1]).startswith("n") or not HAN.match(words[-1]):
             form = 0.8 + 0.2 * head
         elif tag(words[-1]).startswith(("a", "d", "f", "z", "i", "s")) and len(words[-1]) > 1:
             form = 0.2

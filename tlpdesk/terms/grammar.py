@@ -14,16 +14,16 @@ def word_set(words: str) -> frozenset[str]:
 
 # Words that say something about a thing, in any trade, and are no part of its name.
 _ENGLISH = """
-    no not non yes cannot won't wont don't doesn't isn't all both every few many more most much
-    less only very too well still now new old various different certain given two three four five
-    one first second third near around above below behind under over up down out off without
-    through against along due like via use uses used using based make makes made show shows shown
-    get gets got need needs needed require requires required found find include includes including
-    included obtain obtained present presents presented propose proposed describe described discuss
-    discussed consider considered compare compared add added become becomes keep keeps especially
-    replace replaced replacing repair repairs repaired inspect inspected check checked remove
-    removed install installed refit fit fitted fix fixed investigate rectify adjust renew reseal
-    tighten fabricate carry perform performed conduct either neither getting
+    no not non yes cannot won't wont don't doesn't isn't all both every few many more most much less
+    only very too well still now new old various different certain given two three four five one
+    first second third near around above below behind under over up down out off without through
+    against along due like via use uses used using based make makes made show shows shown get gets
+    got need needs needed require requires required found find include includes including included
+    obtain obtained present presents presented propose proposed describe described discuss discussed
+    consider considered compare compared add added become becomes keep keeps especially replace
+    replaced replacing repair repairs repaired inspect inspected check checked remove removed
+    install installed refit fit fitted fix fixed investigate rectify adjust renew reseal tighten
+    fabricate carry perform performed conduct either neither getting
 """
 _CHINESE = """
     不 未 无 没 没有 非 应 须 需 宜 应当 应该 必须 需要 不得 不能 不应 不宜 无法 可能 本 上述 所述
@@ -34,18 +34,24 @@ _CHINESE = """
     使得 实现 达到 得到 获得 取得 提出 提供 给出 发现 表明 表示 说明 证明 认为 介绍 探讨 提高 降低
     增加 减少 符合 满足 大于 小于 等于 高于 低于 超过 主要 重要 一般 通常 具体 整个 所有 任何 任一
     部分 情况 问题 原因 过程中 研究 是否 完成 开始 继续 进入 确定 确认 保证 确保 防止 避免 要求 规定
-    更换
-    在于 新 旧 过程 消失 正常 特定 预定 读取 查找 查看 打开 拆下 取出 拔出 按下 踩下 汇报
+    更换 诸如 本发明 在于 新 旧 过程 消失 正常 特定 预定 读取 查找 查看 打开 拆下 取出 拔出 按下
+    踩下 汇报
 """
 _OUTSIDE = frozenset((*STOP_WORDS, *_ENGLISH.split(), *_CHINESE.split()))
 # jieba's tags for conjunctions, numbers, prepositions, measures, pronouns, times and particles.
 _FUNCTION_TAGS = tuple("cmpqrtuy")
 # Where jieba guesses at a word, it often takes one of these in.
-_PARTICLES = regex.compile("[的了和与及或为是在将把被于此该才]|[均时中后]$")
+_PARTICLES = regex.compile("[的了和与及或为是在将把被于此该才]|^[以应]|[均时中后应]$")
 # A verb with its result (掉落在, 加满), or a complaint (过长, 较大).
-_PREDICATE = regex.compile(".+[在到于满掉]|[过较太很][长短大小高低多少]")
+_PREDICATE = regex.compile(".+[在到于满掉]|[过较太很][长短大小高低多少]|.*应为|之.|所.")
 _LETTER = regex.compile(r"\p{L}")
 
+# Each is the head of a great many phrases, and says nothing of what they are.
+VAGUE = word_set("""
+    thing item part type kind area side way factor aspect result example case problem issue 方式
+    因素 领域 内容 类型 结果 步骤 特点 优点 作用 东西 手段 形式 方法 措施 特征 条件 现象 数量 位置
+    信息 形状 人员 效果 意义 程度 范围
+""")
 BEFORE_A_NOUN = word_set("""
     的 该 此 其 各 每 本 个 种 一种 一个 这种 这些 所述 上述 对 对于 将 把 与 由 从 在 于 当 基于
     采用 利用 使用 通过 the a an of this these each

@@ -3,23 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from tlpdesk.terms.grammar import is_content, joined, word_set
+from tlpdesk.terms.grammar import VAGUE, is_content, joined
 from tlpdesk.terms.proposals import Option, Reason
 from tlpdesk.terms.similarity import similarity
-from tlpdesk.terms.statements import kinds
+from tlpdesk.terms.statements import Statement, kinds
 from tlpdesk.terms.wording import Wording
 from tlpdesk.vectors.words import WordVectors
 
 # Read off the pairs from Chinese and English abstracts. Unrelated words have a cosine near 0.
 LEAST_SIMILARITY = 0.2
 _SURE_SIMILARITY = 0.4
-# Each is the head of a great many terms, and says nothing of what they are.
-_VAGUE = word_set("""
-    thing item part type kind area side way factor aspect result example case problem issue 方式
-    因素 领域 内容 类型 结果 步骤 特点 优点 作用 东西 手段 形式
-""")
-# 包括 lists a machine's parts as often as it lists kinds.
-_ALSO_FOR_PARTS = ("包括", "including")
 
 
 class Hierarchy:
@@ -27,7 +20,7 @@ class Hierarchy:
 
     def __init__(self, wording: Wording, vectors: WordVectors | None) -> None:
         self._wording, self._vectors = wording, vectors
-        self._stated = {(term, other): quote for term, other, quote in kinds(wording)}
+        self._stated = sorted(kinds(wording), key=lambda statement: not statement.sure)
         self._likeness: dict[tuple[str, str], float] = {}
 
     def narrower(
@@ -36,12 +29,11 @@ class Hierarchy:
         """By broader term. `main` gives the term of each alias, and pairs less alike than `least`
         are left out. Where the text is too small for vectors, none is."""
         found: dict[str, dict[str, Option]] = defaultdict(dict)
-        for (wide, narrow), quote in (*self._stated.items(), *self._shared_heads(terms)):
+        for wide, narrow, quote, is_plain in (*self._stated, *self._shared_heads(terms)):
             like = self._like(wide, narrow)
             wide, narrow = main.get(wide, wide), main.get(narrow, narrow)
-            if like >= least and wide != narrow and wide not in _VAGUE:
-                doubtful = any(cue in quote for cue in _ALSO_FOR_PARTS) and narrow[-1] != wide[-1]
-                sure = like >= _SURE_SIMILARITY and not doubtful
+            if like >= least and wide != narrow and wide not in VAGUE:
+                sure = is_plain and like >= _SURE_SIMILARITY
                 reason = Reason.PATTERN if quote else Reason.HEAD
                 found[wide].setdefault(narrow, Option(narrow, reason, like, sure, evidence=quote))
         return {wide: list(options.values()) for wide, options in found.items()}
@@ -53,13 +45,13 @@ class Hierarchy:
             self._likeness[one, other] = like
         return self._likeness[one, other]
 
-    def _shared_heads(self, terms: Collection[str]) -> Iterator[tuple[tuple[str, str], str]]:
+    def _shared_heads(self, terms: Collection[str]) -> Iterator[Statement]:
         """A term goes under the longest other term that ends it, or else under its last word."""
         for term in terms:
             endings = list(_endings(self._wording.cut(term)))
             known = next((ending for ending in endings if ending in terms), None)
             if head := known or next((e for e in endings[::-1] if len(e) > 1), None):
-                yield (head, term), ""
+                yield Statement(head, term, "", True)
 
 
 def _endings(words: list[str]) -> Iterable[str]:

@@ -58,6 +58,9 @@ _WEIGHTS = {
 }
 _SURE = 0.35
 _PREFIXES = ("re", "pre", "de", "un", "sub", "anti")
+_LONGEST_LISTED_SHORT_FORM = 4
+# Work orders leave out their articles. Text that keeps them shortens far fewer words.
+_PROSE_ARTICLES, _PROSE_PENALTY = 0.04, 2
 _RESPACED = 0.6
 _POSSIBLE = 0.08
 _REASONS = {
@@ -87,6 +90,8 @@ class StandIns:
         self.readings: dict[str, dict[str, Reading]] = defaultdict(dict)
         self.respaced: dict[str, set[str]] = defaultdict(set)
         self._targets: set[str] = set()
+        articles = sum(map(wording.count, ("the", "a", "an")))
+        self._is_prose = articles > _PROSE_ARTICLES * sum(map(wording.count, self.words))
         ids, size = wording.ids, len(wording.words)
         # A neighbour that goes with everything says little.
         self._telling = np.tile(1 / np.log(wording.counts + 2.0), 2)
@@ -110,6 +115,7 @@ class StandIns:
         changed = False
         for target, word, shape, clues in self.clues(new):
             odds = sum(_WEIGHTS[name] * value for name, value in clues.items())
+            odds -= _PROSE_PENALTY * (self._is_prose and shape not in _REASONS)
             chance = 1 / (1 + exp(-odds))
             if shape is Shape.RESPACED and not any(map(_is_short_word, (word, target))):
                 # The same letters are the same term, and the rarer form stands for the commoner.
@@ -118,6 +124,10 @@ class StandIns:
                     changed = True
                     continue
                 chance = max(chance, _RESPACED)
+            elif shape not in _REASONS and clues["word is known"]:
+                # A full word is left to the user: "part" is seldom "particular".
+                is_full = clues["word inflects"] or len(word) > _LONGEST_LISTED_SHORT_FORM
+                chance = min(chance, _SURE) if is_full else chance
             known = self.readings[word].get(target)
             if chance > max(_POSSIBLE, known.chance if known else 0):
                 reason = _REASONS.get(shape, Reason.ABBREVIATION)
@@ -191,6 +201,9 @@ def _is_another_word(word: str, target: str, shape: Shape) -> bool:
     "temperature", but "ram" is no "ramp", and "repair" is no "replace air"."""
     if shape is Shape.PIECES:
         return is_english(word)
+    for prefix in _PREFIXES:
+        if word.startswith(prefix) and not target.startswith(prefix) and len(word) > 8:
+            return is_english(word.removeprefix(prefix)) or are_two_words(word, target)
     saves_enough = shape not in _REASONS and len(target) - len(word) > 3
     return are_two_words(word, target) and not saves_enough
 

@@ -26,6 +26,9 @@ _AFTER_KINDS = regex.compile(
     r",? (?:and|or) other | (?:is an?|are) (?:kind|type|form)s? of "
     r"|(?:以?及|和|或)其[他它]|是一种|等(?![等于效级离温压同价])(?:[几多两三四各][种类])?"
 )
+_ALSO_FOR_PARTS = regex.compile("包括|including")
+_NUMERAL = regex.compile("c{0,3}x{0,3}(?:i[vx]|v?i{0,3})")
+_PARTICIPLE = regex.compile(r"\w\w[^e\W]ed$")
 _SEPARATOR = regex.compile(r"(,? (?:and|or) |, ?|、|以?及|和|或者?)")
 _CLAUSE_END = regex.compile(r"[.;:。!?()\n]|(?<=\p{Han}),")
 
@@ -36,6 +39,7 @@ class Statement(NamedTuple):
     term: str
     other: str
     evidence: str
+    sure: bool
 
 
 def definitions(wording: Wording) -> Iterator[Statement]:
@@ -44,16 +48,19 @@ def definitions(wording: Wording) -> Iterator[Statement]:
         for cue in _BRACKETED.finditer(text) if "(" in text else ():
             before, short = _before(text, cue.start()), cue[1]
             if HAN.match(before[-1:]):
-                term = _phrase(wording, before, last=True) if len(short) > 2 else ""
+                term = _named(wording, before) if len(short) > 2 else ""
             else:
                 term = _spelt_out(wording.cut(before), short)
-            if term:
-                yield Statement(term, short, _quote(text, cue, term, ""))
+            if term and not _NUMERAL.fullmatch(short):
+                # Initials need more characters than they have letters. Else it is a gloss of
+                # the last word, or only the end of the term was found.
+                sure = len(short) < len(term)
+                yield Statement(term, short, _quote(text, cue, term, ""), sure)
         for cue in _ALSO_CALLED.finditer(text):
-            term = _phrase(wording, _before(text, cue.start()), last=True)
+            term = _named(wording, _before(text, cue.start()))
             other = _phrase(wording, _after(text, cue.end()), last=False)
             if term and other and term != other:
-                yield Statement(term, other, _quote(text, cue, term, other))
+                yield Statement(term, other, _quote(text, cue, term, other), True)
 
 
 def kinds(wording: Wording) -> Iterator[Statement]:
@@ -66,14 +73,16 @@ def kinds(wording: Wording) -> Iterator[Statement]:
                 if cue[0] == "是一种":
                     named = named.rpartition("的")[2]
                 term = _phrase(wording, named, last=not list_first)
-                for item in _items(wording, listed, backwards=list_first) if term else ():
-                    if _singular(wording, item) != _singular(wording, term):
+                items = list(_items(wording, listed, backwards=list_first)) if term else []
+                # One item alone is as often the rest of the sentence, and 包括 also lists parts.
+                is_plain = len(items) > 1 or "kind" in cue[0] or "type" in cue[0]
+                is_plain = is_plain and not _ALSO_FOR_PARTS.search(cue[0])
+                for item in () if _PARTICIPLE.search(term) else items:
+                    wide, narrow = _singular(wording, term), _singular(wording, item)
+                    if not wide.endswith(narrow):
                         ends = (item, term) if list_first else (term, item)
-                        yield Statement(
-                            _singular(wording, term),
-                            _singular(wording, item),
-                            _quote(text, cue, *ends),
-                        )
+                        sure = is_plain or narrow.endswith(wide)
+                        yield Statement(wide, narrow, _quote(text, cue, *ends), sure)
 
 
 def _before(text: str, at: int) -> str:
@@ -88,6 +97,18 @@ def _quote(text: str, cue: regex.Match[str], first: str, last: str) -> str:
     start = text.rfind(first, 0, cue.start())
     end = text.find(last, cue.end())
     return text[cue.start() if start < 0 else start : cue.end() if end < 0 else end + len(last)]
+
+
+def _named(wording: Wording, before: str) -> str:
+    """The term that is being given another name. It may occur only here, and its head alone
+    (电弧焊 of 钨极惰性气体保护电弧焊) is a broader thing, so Chinese is cut back only to a verb."""
+    recurring = _phrase(wording, before, last=True)
+    words = wording.cut(before.strip('“”"'))[::-1][: MOST_WORDS + 2]
+    run = list(takewhile(is_content, words))
+    while run and tag(run[-1]).startswith(("v", "d", "a")):
+        run.pop()
+    is_longer = HAN.match(recurring) and run and len(joined(tuple(run))) > len(recurring)
+    return joined(tuple(run[::-1])) if is_longer else recurring
 
 
 def _spelt_out(words: list[str], short: str) -> str:

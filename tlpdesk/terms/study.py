@@ -111,7 +111,8 @@ class Study:
         """Broader terms, each with its narrower ones. `dismissed` holds such pairs, and with ""
         for the broader term, the candidates that are no terms."""
         main = _main_of(lexicon)
-        promising = [t for t in list(self._candidates)[:_PROMISING] if ("", t) not in dismissed]
+        best = (t for t in list(self._candidates)[:_PROMISING] if ("", t) not in dismissed)
+        promising = [t for t in map(self._variants.plain, best) if ("", t) not in dismissed]
         known = dict.fromkeys((*(fold(term.text) for term in lexicon.terms), *promising))
         stored = {(fold(wide), fold(term.text)) for term in lexicon.terms for wide in term.broader}
 

@@ -35,9 +35,11 @@ class Variants:
         for word in self._standins.words:
             self._by_stem[stem(word)].append(word)
         self._defined: dict[str, list[Option]] = defaultdict(list)
-        for term, other, evidence in definitions(wording):
+        self._named: list[str] = []
+        for term, other, evidence, sure in definitions(wording):
+            self._named += [term] * sure
             for one, two in ((term, other), (other, term)):
-                self._defined[one].append(Option(two, Reason.DEFINED, 1, True, evidence=evidence))
+                self._defined[one].append(Option(two, Reason.DEFINED, 1, sure, evidence=evidence))
         words = [word for word in wording.words if is_content(word)]
         self._chinese = [w for w in (*words, *wording.phrases) if len(w) > 1 and HAN.search(w)]
         self._codes = [word for word in wording.words if _is_code(word)]
@@ -68,10 +70,9 @@ class Variants:
     def heads(self) -> list[str]:
         """The words and phrases that something else surely stands for."""
         targets = [reading.target for reading in self._meanings.values()]
-        long = [t for t, own in self._defined.items() if any(len(o.text) < len(t) for o in own)]
         plurals = (word for word in self._standins.words if word not in self._meanings)
         bases = [base for word in plurals for base in singulars(word) if self._wording.count(base)]
-        found = map(self.plain, (*self._standins.respaced, *targets, *long, *bases))
+        found = map(self.plain, (*self._standins.respaced, *targets, *self._named, *bases))
         return list(dict.fromkeys(found))
 
     def plain(self, text: str) -> str:

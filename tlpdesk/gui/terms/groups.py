@@ -108,13 +108,17 @@ class GroupsTab(Queue[Group]):
     def _follow(self) -> None:
         """The option that was clicked or, at first, all that are ticked."""
         group, at = self._shown, self.options.currentRow()
-        texts = [group.options[at].text] if at >= 0 else self._ticked(group)
+        ticked = self._ticked(group)
+        # Some of the ticks may lie out of sight.
+        self.confirm.setText(_("Confirm {n:,} (Enter)").format(n=len(ticked)))
+        texts = [group.options[at].text] if at >= 0 else ticked
         self.occurrences.follow(*(texts or filter(None, [group.text])))
 
     def _note_tick(self, item: QTableWidgetItem) -> None:
         option = self._shown.options[item.row()]
         self._ticks[self._shown.text, option.text] = item.checkState() == _Check.Checked
         self.options.setCurrentCell(item.row(), _TEXT)
+        self._follow()
 
     def _press(self, key: str) -> None:
         if key in ("Enter", "Del"):
