@@ -112,11 +112,15 @@ TUNED = {
     "csl-known": lambda shared: known_texts(
         texts(lines(shared, "csl/abstracts.jsonl")), "[,，。；;]"
     ),
+    "materials-known": procedures,
     "orders-train": lambda shared: work_orders(shared, "train"),
 }
 UNTOUCHED = {
     "orders-test": lambda shared: work_orders(shared, "test"),
     "titles-subject": lambda shared: by_subject(lines(shared, "titles/titles.jsonl"), 1400),
     "titles-known": lambda shared: known_titles(lines(shared, "titles/titles.jsonl")),
-    "materials-known": procedures,
+    "faults-known": lambda shared: known_texts(
+        texts(lines(shared, "faults/train.jsonl")), "[。；]"
+    ),
+    "patents-known": lambda shared: known_texts(texts(lines(shared, "patents/train.jsonl")), "，"),
 }

@@ -24,6 +24,7 @@ QUERIES = {"51": "oil & leak", "52": "油泵漏油，更换密封圈"}
         ),
         ("q.jsonl", [{"_id": id_, "text": text} for id_, text in QUERIES.items()]),
         ("q.csv", "qid;query\r\n51;oil & leak\r\n52;油泵漏油，更换密封圈\r\n"),
+        ("bare.csv", '"51","oil & leak"\r\n"52","油泵漏油，更换密封圈"\r\n'),
         ("q.tsv", "id\ttext\n51\toil & leak\n\n52\t油泵漏油，更换密封圈\n".encode("utf-16")),
         ("q.txt", "51. oil & leak\r\n52、油泵漏油，更换密封圈".encode("gbk")),
     ],

@@ -19,7 +19,7 @@ def searcher(strings, *terms):
     indexer, live = Indexer(Texts(strings), None), np.ones(len(strings), np.bool_)
     indexer.use(Lexicon(terms), plain_words, "")
     knowledge = indexer.knowledge(live, silent)
-    return lambda text, **options: rank(knowledge, Request(text, **options), live)
+    return lambda text, fill=False, **own: rank(knowledge, Request(text, **own), live, fill=fill)
 
 
 def matching(strings, text, *terms, **options):
@@ -62,6 +62,7 @@ def test_a_short_query_lists_its_matches_before_anything_related():
         ),
         (["P-101A", "P-101B", "P-201A"], "P-101", {0, 1}),
         (["按 GB/T 3375-1994 焊接", "3375 rpm", "焊接"], "3375 焊接", {0}),
+        (["Ni-based alloy", "graphene-TiO2 based", "nickel"], "base", {0, 1}),
         (["bearing", "spring"], "ring", set()),
         (["O RING", "o-ring", "ring"], "oring", {0, 1}),
     ],
@@ -112,6 +113,13 @@ def test_the_top_results_lead_to_passages_without_the_query():
     assert find("turbo", expand=()).passages.tolist() == [0, 1]
     assert (added(find("turbo"), "feedback"), find("turbo").ids()[2:]) == (["boost"], [2])
     assert len(find("turbo", without=("boost",))) == 2
+
+
+def test_a_run_is_filled_up_with_the_rest():
+    find = searcher(["door", "turbo", "seat"])
+    hits = find("turbo", fill=True)
+    assert (find("turbo").ids(), hits.ids()) == ([1], [1, 0, 2])
+    assert hits.scores[0] > 0 >= hits.scores[1]
 
 
 def test_a_paragraph_is_cut_down_to_its_telling_words():

@@ -87,7 +87,19 @@ def test_a_concordance_sorts_by_either_side_or_by_the_match():
 
 
 @pytest.mark.parametrize(
-    "pattern", [r"ab?c", r"ab*", r"^ab{0,1}c", r"\bab|c", r"a b+", r"ab(c|b)", r"x[(]|ac|[)]", r"x\(|ac", r"x*", "c$"]
+    "pattern",
+    [
+        r"ab?c",
+        r"ab*",
+        r"^ab{0,1}c",
+        r"\bab|c",
+        r"a b+",
+        r"ab(c|b)",
+        r"x[(]|ac|[)]",
+        r"x\(|ac",
+        r"x*",
+        "c$",
+    ],
 )
 def test_skipping_passages_loses_no_match_of_an_expression(pattern):
     strings = ["ac", "ABC", "a bb", "xabbc", ""]

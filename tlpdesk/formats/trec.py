@@ -24,7 +24,8 @@ _FIELD = re.compile(
 _ATTRIBUTE = re.compile(r"""[^>]*\b(?:number|num|id)\s*=\s*["']?([^"'\s>]+)""", re.IGNORECASE)
 _ID_NAMES = ("id", "_id", "qid", "query_id", "query-id", "num")
 # Without a tab, only a plain number is taken for an id: "P-101 seal leak" is all query.
-_NUMBERED = re.compile(r"([^\t]+?)\s*\t\s*(.+)|([Qq]?\d+)(?:[.:)]?\s+|[:、：])(.+)")
+_NUMBERED = re.compile(r'([^\t]+?)\s*\t\s*(.+)|("?[Qq]?\d+"?)(?:[.:)]?\s+|[:、：;]|,(?!\d))(.+)')
+_HEADER = re.compile(r'"?([\w-]+)"?[\t,;]')
 _GRADE = re.compile(r"[-+]?\d+(\.\d*)?")
 
 
@@ -58,7 +59,8 @@ def _queries(file: InputFile) -> Iterator[tuple[str, str, int]]:
     with file.open() as stream:
         whole = stream.read()
     is_json = whole.lstrip().startswith("{")
-    if is_json or file.path.suffix.lower() == ".csv":
+    # A table whose first row is numbered has no header.
+    if is_json or (file.path.suffix.lower() == ".csv" and not _NUMBERED.match(whole.lstrip())):
         for record in (read_jsonl if is_json else read_rows)(file):
             named = (str(v).strip() for name, v in record.meta.items() if name.lower() in _ID_NAMES)
             id_ = next(named, "") if is_row_hash(str(record.id)) else str(record.id)
@@ -79,7 +81,7 @@ def _queries(file: InputFile) -> Iterator[tuple[str, str, int]]:
 
 def _query_lines(file: InputFile, whole: str) -> Iterator[tuple[str, str, int]]:
     lines = [(n, text) for n, line in enumerate(whole.split("\n"), 1) if (text := line.strip())]
-    if lines and "\t" in lines[0][1] and lines[0][1].split()[0].lower() in _ID_NAMES:
+    if lines and (header := _HEADER.match(lines[0][1])) and header[1].lower() in _ID_NAMES:
         del lines[0]
     parts = {line: _NUMBERED.fullmatch(text) for line, text in lines}
     # Numbering the rest by place would give them other queries' judgements.
@@ -88,7 +90,8 @@ def _query_lines(file: InputFile, whole: str) -> Iterator[tuple[str, str, int]]:
         if not has_ids:
             yield "", text, line
         elif match := parts[line]:
-            yield match[1] or match[3], match[2] or match[4], line
+            id_, query = (cell.strip().strip('"') for cell in filter(None, match.groups()))
+            yield id_, query, line
         else:
             message = _("The other lines are an id and a query. Put a tab between them here too.")
             raise file.error(message, line)

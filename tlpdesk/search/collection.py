@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from tlpdesk.search.index import CHARACTER, Index
+from tlpdesk.search.index import Index
 from tlpdesk.search.request import Clue, Mask, Numbers, Scores, Words
 from tlpdesk.search.texts import Texts
+from tlpdesk.search.words import CHARACTER
 from tlpdesk.text.characters import fold
 
-# What a Han character counts for beside a word. Tuned on Chinese abstracts.
-CHARACTER_WEIGHT = 0.5
+# What a part of a word counts for beside the word. Tuned on Chinese abstracts.
+PART_WEIGHT = 0.5
 _KEPT_READINGS = 16
 _PASSAGES_OF_COMPANY = 300
 _PASSAGES_TO_SPELL_FROM = 9
@@ -42,19 +43,18 @@ class Collection:
         counts.eliminate_zeros()
         self.is_character = np.zeros(size, np.bool_)
         if index.spelt:
-            words, characters = np.array(index.spelt, np.int32).reshape(-1, 2).T
-            spelling = csr_array(
-                (np.ones(len(words), np.float32), (words, characters)), (size,) * 2
-            )
+            words, parts = np.array(index.spelt, np.int32).reshape(-1, 2).T
+            spelling = csr_array((np.ones(len(words), np.float32), (words, parts)), (size,) * 2)
             counts += counts @ spelling
-            self.is_character[characters] = True
+            parts = np.unique(parts)
+            self.is_character[parts] = [index.words[part][0] == CHARACTER for part in parts]
         self._by_row, self._by_word = counts, counts.tocsc()
         self.lengths = (self.sequences.lengths * live).astype(np.float32)
         self.passages, self.total = int(live.sum()), max(float(self.lengths.sum()), 1.0)
         self.spread: Numbers = np.diff(self._by_word.indptr)
         # A word that only one passage holds makes it like no other.
         salience = self.idf(self.spread) * (self.spread > 1)
-        self.salience = np.where(self.is_character, CHARACTER_WEIGHT * salience, salience)
+        self.salience = np.where(self.is_character, PART_WEIGHT * salience, salience)
         self._spellings: dict[str, str] = {}
         self._read: dict[tuple[str, bool], Postings] = {}
 

@@ -18,11 +18,11 @@ from tlpdesk.vectors.words import WordVectors, unit
 # The weights were tuned on Cranfield's odd queries, Chinese abstracts and work orders.
 _MOST_QUERY_WORDS, _MOST_WORDS_BY_TEXT = 48, 12
 _REPEATS_SATURATE = 2.0
-_BURSTINESS = 0.5
+_BURSTINESS = 0.25
 _ALIAS_WEIGHT, _MOST_ALIASES = 0.8, 60
 _RELATIVE_WEIGHT, _MOST_RELATIVES = 0.3, 5
 _NEIGHBOUR_WEIGHT, _MOST_NEIGHBOURS = 0.2, 3
-_FEEDBACK_SHARE, _FEEDBACK_WORDS, _FEEDBACK_WITNESSES = 0.6, 16, 2
+_FEEDBACK_SHARE, _FEEDBACK_WORDS, _FEEDBACK_WITNESSES = 0.4, 16, 2
 # People punctuate these as they please: P-101A, 10mm, L/H, o-ring, or 3375 in GB/T3375-1994.
 _CODE = regex.compile(r"(?=.*[a-z])(?=.*[^a-z])[!-~]+|\d{3,}")
 

@@ -11,13 +11,10 @@ import numpy as np
 
 from tlpdesk.formats.atomic import replacing
 from tlpdesk.search.request import Numbers
-from tlpdesk.search.words import RECIPE, Analyser
-from tlpdesk.text.characters import HAN
+from tlpdesk.search.words import CHARACTER, RECIPE, Analyser
 
 # Raise it when the same text would give other words.
-_FORMAT = 1
-# Han characters are indexed beside their words, under a sign that no word can hold.
-CHARACTER = " "
+_FORMAT = 2
 # Text that came from a database cannot hold a lone surrogate, so this one marks where a text ends.
 _BETWEEN = "\ud800"
 _REMEMBERED = 300_000
@@ -68,7 +65,7 @@ class Index:
     def __init__(self, analyser: Analyser) -> None:
         self.words: list[str] = []
         self.numbers: dict[str, int] = {}
-        # Pairs of a word's number and the number of one of its characters.
+        # Pairs of a word's number and the number of one of its parts.
         self.spelt: list[int] = []
         self.rows = 0
         self._sequences = Ragged(np.zeros(0, np.int32), np.zeros(1, np.int64))
@@ -107,9 +104,9 @@ class Index:
         if (number := self.numbers.get(word)) is None:
             self.numbers[word] = number = len(self.words)
             self.words.append(word)
-            if not word.isascii() and word[0] != CHARACTER:
-                for character in HAN.findall(word):
-                    self.spelt += number, self._number(CHARACTER + character)
+            if word[0] != CHARACTER:
+                for part in self.analyser.parts(word):
+                    self.spelt += number, self._number(part)
         return number
 
     def sequences(self) -> Ragged:

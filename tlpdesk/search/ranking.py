@@ -9,8 +9,7 @@ from scipy.sparse import csr_array
 from tlpdesk.i18n import _
 from tlpdesk.progress import Progress, silent
 from tlpdesk.search import expansion
-from tlpdesk.search.collection import CHARACTER_WEIGHT, Collection, Postings
-from tlpdesk.search.index import CHARACTER
+from tlpdesk.search.collection import PART_WEIGHT, Collection, Postings
 from tlpdesk.search.knowledge import Knowledge
 from tlpdesk.search.request import (
     RESPELLING,
@@ -24,6 +23,7 @@ from tlpdesk.search.request import (
     Words,
 )
 from tlpdesk.search.scoring import gains
+from tlpdesk.search.words import Analyser
 from tlpdesk.text.characters import HAN, fold
 from tlpdesk.vectors.words import unit
 
@@ -35,7 +35,7 @@ _COMPARED, _NEAREST, _SIMILAR_WEIGHT, _OWN_VOICE = 200, 10, 0.7, 0.1
 # Expansion favours a crowd, and would bury the one passage that a searcher half remembers.
 _LEAD_WEIGHT, _LEAD_POWER = 0.6, 16
 # Passages that hold no word of the query are listed only among this many of the best.
-DEPTH = 1000
+DEPTH, _MOST_TO_FILL_FROM = 1000, 20_000
 # Above any score, so that a passage that holds the query comes before all that do not.
 _TIER = 10
 
@@ -108,13 +108,10 @@ class _Scores:
         return tiers * self.allowed
 
 
-def _characters(own: Sequence[Clue]) -> list[Clue]:
-    """They find a Chinese word where the passage was cut differently, or says it in part."""
-    counts = Counter(character for clue in own for character in HAN.findall(clue.text))
-    return [
-        Clue(character, (CHARACTER + character,), CHARACTER_WEIGHT * count**0.5, "query")
-        for character, count in counts.items()
-    ]
+def _parts(analyser: Analyser, own: Sequence[Clue]) -> list[Clue]:
+    """They find a word where the passage was cut or joined differently, or says it in part."""
+    counts = Counter(part for clue in own for part in analyser.parts(clue.words[0]))
+    return [Clue(part, (part,), PART_WEIGHT * n**0.5, "query") for part, n in counts.items()]
 
 
 def _on_topic(
@@ -129,7 +126,7 @@ def _on_topic(
     query = csr_array((values, numbers, [0, len(numbers)]), (1, len(collection.spread)))
     found = (trust @ topics.place(collection.profiles(best))).astype(np.float32)
     centre = unit(topics.place(query)[0] + unit(found))
-    return np.asarray(np.maximum(topics.place(collection.profiles(rows)) @ centre, 0))
+    return np.asarray(topics.place(collection.profiles(rows)) @ centre)
 
 
 def _by_company(collection: Collection, rows: Numbers, scores: Scores) -> Scores:
@@ -176,8 +173,15 @@ def _notices(knowledge: Knowledge, request: Request, absent: Sequence[str]) -> I
 
 
 def rank(
-    knowledge: Knowledge, request: Request, allowed: Mask, progress: Progress = silent
+    knowledge: Knowledge,
+    request: Request,
+    allowed: Mask,
+    progress: Progress = silent,
+    *,
+    fill: bool = False,
 ) -> Hits:
+    """With `fill`, rows that share no word with the search make the list up to DEPTH. They score
+    zero or less, and come nearest in topic first."""
     collection, sources = knowledge.collection, request.expand
     analyser = collection.index.analyser
     # A word that was removed must not come back from another source in another form.
@@ -189,9 +193,9 @@ def rank(
     own = wanted(expansion.query_clues(collection, request.text))
     query = tuple(word for word in analyser(request.text) if (word,) not in unwanted)
     added = _distinct(wanted(_additions(knowledge, request, own, query, progress)))
-    scores, characters = _Scores(collection, request, allowed), _characters(own)
+    scores, parts = _Scores(collection, request, allowed), _parts(analyser, own)
     scores.add([*own, *added], direct=True)
-    scores.add(characters, direct=False)
+    scores.add(parts, direct=False)
     respelt = [clue for clue in added if clue.source in RESPELLING]
     tiers = scores.tiers(request.text, own, respelt) * np.float32(_TIER)
 
@@ -206,8 +210,8 @@ def rank(
     final = scores.scaled()
     pool = _best(final + tiers, DEPTH)
     if "topics" in sources and len(pool):
-        nearness = _on_topic(knowledge, [*own, *characters], pool, best, trust)
-        final[pool] += _TOPIC_WEIGHT * nearness
+        nearness = _on_topic(knowledge, [*own, *parts], pool, best, trust)
+        final[pool] += _TOPIC_WEIGHT * np.maximum(nearness, 0)
     if "similar" in sources and len(pool):
         rows = pool[np.argsort(-(final[pool] + tiers[pool]), kind="stable")[:_COMPARED]]
         final[rows] += _SIMILAR_WEIGHT * _by_company(collection, rows, final[rows])
@@ -218,6 +222,11 @@ def rank(
     listed[pool] = True
     final = (final + tiers) * listed
     rows = _best(final, len(final))
+    if fill and len(rows) < DEPTH:
+        rest = np.flatnonzero(allowed & (final == 0))[:_MOST_TO_FILL_FROM]
+        if "topics" in sources and len(pool):
+            final[rest] = _on_topic(knowledge, [*own, *parts], rest, best, trust) - 1
+        rows = np.append(rows, rest[np.argsort(-final[rest], kind="stable")[: DEPTH - len(rows)]])
     is_short = len(own) <= SHORT_QUERY
     spelt = {word for clue in respelt for word in clue.origin}
     lone = (clue for clue in own if is_short and clue.words[0] not in spelt)

@@ -34,7 +34,7 @@ class Documents(Struct, frozen=True, eq=False):
             # A query may be a whole document, whose start then stands for it.
             request = replace(like, text=text[:LONGEST_QUERY])
             request.check()
-            hits = rank(self.knowledge, request, self.allowed)
+            hits = rank(self.knowledge, request, self.allowed, fill=True)
             rows, scores = hits.passages[:RUN_DEPTH].tolist(), hits.scores[:RUN_DEPTH].tolist()
             run[id_] = list(zip(map(self.ids.__getitem__, rows), scores, strict=True))
             progress(Update(len(run) / len(queries), _("Searching")))

@@ -16,8 +16,8 @@ from tlpdesk.terms.spelling import squashed
 
 # Tuned on MaintNorm's training work orders and on Cranfield's odd queries.
 _WEIGHT, _MOST = 0.8, 8
-_SHORTEST, _SHORTEST_FOR_A_SLIP, _SHORTEST_FOR_TWO = 3, 4, 8
-# A word that the dictionary lacks may be jargon. It is a slip for one this many times commoner.
+_SHORTEST, _SHORTEST_FOR_A_SLIP, _LONG = 3, 4, 8
+# A short word that the dictionary lacks may be jargon. It is a slip for one this many times commoner.
 _COMMONER = 3
 # The dictionary has "cyl" as well as "pin". Such a word abbreviates one with neighbours this alike.
 _SAME_COMPANY = 0.48
@@ -72,7 +72,7 @@ class Spellings:
         """A slip in an ending defeats the stemmer, so stems are compared with the word as well."""
         if len(typed) < _SHORTEST_FOR_A_SLIP:
             return
-        most, words = 1 + (len(typed) >= _SHORTEST_FOR_TWO), self._by_initial[typed[0]]
+        most, words = 1 + (len(typed) >= _LONG), self._by_initial[typed[0]]
         near = {
             word
             for text in {typed, stem}
@@ -86,10 +86,11 @@ class Spellings:
             if edits > most or contrast(typed, other) or are_two_words(typed, other):
                 continue
             # What passes with both in the dictionary is a British and an American spelling.
-            is_slip = edits == 1 and not is_english(other) and own >= _COMMONER * theirs
+            commoner = 0 if edits == 1 and len(typed) >= _LONG else _COMMONER
+            is_slip = edits == 1 and not is_english(other) and own >= commoner * theirs
             if is_slip or (is_english(typed) and is_english(other)):
                 yield word
-            elif not is_english(typed) and theirs >= _COMMONER * own:
+            elif not is_english(typed) and theirs >= commoner * own:
                 meant.append((edits, -theirs, word))
         yield from (word for *_, word in sorted(meant)[:1])
 

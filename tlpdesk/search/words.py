@@ -14,6 +14,9 @@ from tlpdesk.vectors.recipe import SEARCH, Token, Tokenizer
 
 # Aliases are added to the query instead, so that they can be removed and the index stays valid.
 RECIPE = replace(SEARCH, aliases=False)
+# Han characters are indexed beside their words, under a sign that no word can hold.
+CHARACTER = " "
+_JOINT = regex.compile("[-/_]")
 _CHUNK = regex.compile(r"[^\s\x1c-\x1f]+")
 
 
@@ -29,6 +32,14 @@ class Analyser:
 
     def of_chunk(self, chunk: str) -> list[str]:
         return [chunk] if chunk.isascii() and chunk.isdigit() else self._tokenizer(chunk)
+
+    def parts(self, word: str) -> list[str]:
+        """What else a word counts as: its Han characters, or the pieces of "ni-based"."""
+        if word.isascii() and word.isalnum():
+            return []
+        pieces = _JOINT.split(word)
+        long = (piece for piece in pieces if len(pieces) > 1 and len(piece) > 1)
+        return [*(CHARACTER + han for han in HAN.findall(word)), *self(" ".join(long))]
 
     def tokens(self, text: str) -> Iterator[Token]:
         for chunk in _CHUNK.finditer(text):
