@@ -1,6 +1,6 @@
 """Plants mistakes in a corpus, and measures how many the top of the audit holds.
 
-python benchmarks/audit.py ../shared accuracy [--corpus resume/train] [--seeds 0 1 2]
+python benchmarks/audit.py ../shared accuracy [--corpus resume/train] [--seeds 0 1 2 3 4]
 python benchmarks/audit.py ../shared speed [--passages 100000]
 """
 
@@ -8,14 +8,26 @@ import argparse
 import json
 import random
 import re
-import statistics
+from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from models import ours, report
 
-SPOILT, TOP = 0.05, 0.10
+from tlpdesk.corpus.lexicon import Lexicon
+from tlpdesk.progress import silent
+from tlpdesk.project.source import Source
+from tlpdesk.suggest.audit_fix import WORTH_A_LOOK
+from tlpdesk.taggers.chain import Posterior
+from tlpdesk.taggers.crf import _columns
+from tlpdesk.taggers.features import Terms
+from tlpdesk.taggers.learning import learn
+from tlpdesk.taggers.tagset import TagSet
+from tlpdesk.taggers.units import Units
+
+SPOILT, TOP, FOLDS = 0.05, 0.10, 5
 USUAL = ("delete", "relabel", "shorten")
 OTHERS = ("lengthen", "invent")
 
@@ -77,22 +89,54 @@ def keys(spans):
     return {(span["start"], span["end"], span["label"]) for span in spans}
 
 
+def by_marginals(examples):
+    """Places of the examples, by the lowest marginal probability that the same CRF, in as many
+    folds, gives to one of their tags."""
+    tags, terms = TagSet.of_examples(examples), Terms(Lexicon())
+
+    def encoded(places):
+        own = [examples[at] for at in places]
+        units = Units.of_examples(own)
+        gold = tags.encode(units, (example.annotation.spans for example in own))
+        return _columns(units, terms, tags, None), gold, units.bounds
+
+    order, lowest = np.random.default_rng(0).permutation(len(examples)), np.zeros(len(examples))
+    for judged in np.array_split(order, FOLDS):
+        crf = learn(tags, *encoded(np.setdiff1d(order, judged)), 0, silent)
+        columns, gold, bounds = encoded(judged)
+        posterior = Posterior(crf.chain, crf.emissions(columns, len(gold)), bounds)
+        # The gradient at a given tag is its marginal, less one.
+        lowest[judged] = np.minimum.reduceat(posterior.surprise(gold)[1].min(1), bounds[:-1])
+    return np.argsort(lowest)
+
+
 def accuracy(shared, corpus, seeds, kinds, folder):
-    shares, out = [], folder / "out.jsonl"
+    totals, out = Counter(), folder / "out.jsonl"
     for seed in seeds:
         lines = read(shared / "corpora" / f"{corpus}.jsonl")
-        truth = plant(lines, seed, kinds)
-        seconds, _memory = ours("audit", write(folder / "in.jsonl", lines), "--out", out)
-        caught = [own for own in read(out)[: round(TOP * len(lines))] if own["id"] in truth]
+        truth, top = plant(lines, seed, kinds), round(TOP * len(lines))
+        ours("audit", spoilt_file := write(folder / "in.jsonl", lines), "--out", out)
+        ranked = read(out)
+        caught = [own for own in ranked[:top] if own["id"] in truth]
+        queued = [own for own in ranked if own["chance"] >= WORTH_A_LOOK]
         given, restored = {line["id"]: keys(line["spans"]) for line in lines}, 0
         for line in caught:
             for fix in line["findings"][:1]:
                 fixed = given[line["id"]] - keys(fix["remove"]) | keys(fix["add"])
                 restored += fixed == keys(truth[line["id"]])
-        shares.append(100 * len(caught) / len(truth))
-        counts = {"planted": len(truth), "caught": len(caught), "first_fix_restores": restored}
-        report(corpus=corpus, seed=seed, **counts, seconds=seconds)
-    report(corpus=corpus, percent_caught=round(statistics.mean(shares), 1))
+        plain = by_marginals(Source(spoilt_file).corpus().samples)[:top]
+        counts = {
+            "planted": len(truth),
+            "caught": len(caught),
+            "caught_by_marginals": sum(lines[at]["id"] in truth for at in plain),
+            "first_fix_restores": restored,
+            "queued": len(queued),
+            "queued_and_planted": sum(own["id"] in truth for own in queued),
+        }
+        totals.update(counts)
+        report(corpus=corpus, seed=seed, **counts)
+    shares = {name: round(100 * count / totals["planted"], 1) for name, count in totals.items()}
+    report(corpus=corpus, per_100_planted=shares)
 
 
 def speed(shared, passages, folder):
@@ -115,7 +159,7 @@ def main():
     parser.add_argument("shared", type=Path)
     parser.add_argument("job", choices=["accuracy", "speed"])
     parser.add_argument("--corpus", default="resume/train")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2, 3, 4])
     parser.add_argument("--kinds", nargs="+", choices=USUAL + OTHERS, default=USUAL)
     parser.add_argument("--passages", type=int, default=100_000)
     given = parser.parse_args()

@@ -73,3 +73,17 @@ def test_an_annotator_audits_only_their_own_work(project, write):
         (own,) = ann.audit.run()
         ann.audit.dismiss(own)
     assert project.audit.still_open([own]) == [own]
+
+
+def test_a_fix_never_publishes_an_annotators_note_and_keeps_the_decision_makers(project, write):
+    noted = [order(0, "Item") | {"note": "unsure"}, *CLEAN]
+    project.import_files(write("a.jsonl", noted), annotator="ann")
+    project.import_files(write("b.jsonl", [order(30, "Item") | {"note": "ask stores"}]))
+    assert project.passages[1].annotation.note == "unsure"
+    for finding in project.audit.run():
+        project.audit.fix(finding)
+    rulings = [project.review.dossier(id_).ruling.annotation for id_ in (1, 26)]
+    assert [(own.spans[0].label, own.note) for own in rulings] == [
+        ("Action", ""),
+        ("Action", "ask stores"),
+    ]

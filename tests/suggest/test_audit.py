@@ -83,6 +83,17 @@ def test_each_kind_of_mistake_in_chinese_gets_its_fix_and_a_reason():
     assert "occurs 55 times elsewhere, and is never Item there" in found[3].reasons[0]
 
 
+def test_a_span_is_not_shortened_just_because_a_part_of_it_is_common():
+    clean = corpus("[Action {}] [Item {}] now", ["fix", "check"], ["engine", "oil pump", "fan hub"])
+    clean += [f"[Action fix] [Item engine] {n}" for n in range(30)]
+    clean += [f"[Action fix] [Item engine {part}] now" for part in ("oil", "mount", "cover", "fan")]
+    lines = ["[Action fix] [Item engine bay] now", "[Action fix] [Item engine now]", *clean]
+    found = {s.index: s for s in audit(list(map(marked, lines))) if s.chance >= WORTH_A_LOOK}
+    assert list(found) == [1]
+    count = sum("engine]" in line for line in clean)
+    assert found[1].reasons[0] == f"“engine” is labelled Item {count} times elsewhere."
+
+
 def test_nested_english_spans_are_judged_at_every_depth():
     clean = corpus(
         "[Action {}] the [Item {} [Item {}]] {}",

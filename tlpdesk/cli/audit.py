@@ -38,5 +38,9 @@ def audit(
         disputed = project.passages.tally().of(State.DISPUTED)
     say(*found.notices, *([disputed_notice(disputed)] if disputed else []))
     suspect = sum(line["chance"] >= WORTH_A_LOOK for line in lines)
-    words = _("Documents ranked: {n:,}. Worth a look: the first {suspect:,}.")
+    words = (
+        _("Documents ranked: {n:,}. Worth a look: the first {suspect:,}.")
+        if suspect
+        else _("Documents ranked: {n:,}. None stands out. The audit finds little in a few dozen.")
+    )
     say(words.format(n=len(lines), suspect=suspect))

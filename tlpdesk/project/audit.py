@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tlpdesk.corpus.annotation import Example, SpanKey, State
 from tlpdesk.corpus.passage import Passage, Query
@@ -111,7 +112,12 @@ class Audit:
         now = self._project.passages[finding.passage.id]
         if not finding.holds_for(now):
             raise ConflictError(_("This passage has changed since the audit, so it was not fixed."))
-        return self._project.annotate(now, finding.fix.apply(now.annotation), _("Fix a mistake"))
+        fixed = finding.fix.apply(now.annotation)
+        if self._project.standing().decides:
+            # An annotator's note shows in the corpus, but in gold all would read it as the reason.
+            gold = self._project.review.dossier(now.id).history
+            fixed = replace(fixed, note=gold[0].annotation.note if gold else "")
+        return self._project.annotate(now, fixed, _("Fix a mistake"))
 
     def dismiss(self, finding: Finding) -> Change:
         """Say that the labels there are right, so that no later audit questions them."""

@@ -24,6 +24,9 @@ _MODEL_WEIGHT = 2.5
 _GAIN_SCALE = 4
 _NEW_STRING_WEIGHT = 1.0
 _OLD_STRING_WEIGHT = -0.65
+# Many a right span holds a shorter string that is right elsewhere, such as "engine" in "engine
+# bay". Tuned on the same mistakes.
+_SHORTENED_STRING_WEIGHT = 0.5
 # A model that disputes many spans is heard less, as on a small corpus. The fit had no corpus on
 # which it disputed a smaller share than this.
 _DISPUTE_WEIGHT = -1.4
@@ -61,13 +64,15 @@ def audit(
         return []
     layers = Layers(distinct)
     strings = Strings(copies, nests=layers.nests)
-    report = stage(progress, 0.05, 0.95)
+    report = stage(lambda update: progress(Update(update.fraction)), 0.05, 0.95)
     edits = list(cross_validated_edits(distinct, layers, strings, lexicon, seed, report))
     leads: dict[Example, list[_Lead]] = defaultdict(list)
     for owner, lead in (*_of_edits(edits, layers.spans), *_of_forms(distinct, layers)):
         example, fix = distinct[owner], lead.fix
         odds = _OLD_STRING_WEIGHT * sum(strings.usage(example, old).support for old in fix.old)
-        odds += _NEW_STRING_WEIGHT * strings.usage(example, fix.new).support if fix.new else 0
+        support = strings.usage(example, fix.new).support if fix.new else 0
+        discounted = fix.shortens and support > 0
+        odds += support * (_SHORTENED_STRING_WEIGHT if discounted else _NEW_STRING_WEIGHT)
         leads[example].append(lead._replace(odds=lead.odds + odds))
     found = {
         example: [(lead, tuple(_reasons(example, lead, strings))) for lead in _apart(own)]
@@ -138,6 +143,12 @@ def _reasons(example: Example, lead: _Lead, strings: Strings) -> Iterator[str]:
             "{text} is labelled {label} {k:,} of {n:,} times elsewhere.",
             usage.seen,
         )
+        if fix.shortens:  # The count may leave out where it is part of a span, as it is here.
+            words = ngettext(
+                "{text} is labelled {label} {k:,} time elsewhere.",
+                "{text} is labelled {label} {k:,} times elsewhere.",
+                usage.labelled,
+            )
         yield about(words, fix.new, k=usage.labelled, n=usage.seen)
         if fix.action is Action.RELABEL and usage.labelled == usage.seen:
             doubted = ()  # That says it all about the old label too.

@@ -47,6 +47,10 @@ class Fix(Struct, frozen=True, gc=False):
     def reach(self) -> Range:
         return min(span[0] for span in self.spans), max(span[1] for span in self.spans)
 
+    @property
+    def shortens(self) -> bool:
+        return self.action is Action.RESIZE and self.old[0][:2] == self.reach
+
     def describe(self, text: str) -> str:
         words = {
             Action.ADD: _("Label {new} as {label}"),

@@ -26,14 +26,13 @@ _SEEN_AT_ONCE = 500
 # `best` varies its list among this many leaders for each place in it.
 _RIVALS = 20
 
-# Tuned on the validation passages of the résumé and work order corpora.
+# Checked on the validation passages of the résumé and work order corpora.
 # What is left of a word's worth each time that it is read.
 _FADING = 0.5
 # Turning to a passage costs as much as reading this many characters.
 _TURNING = 10
 # Doubt per character that even a sure learner is credited with.
 _LEAST_DOUBT = 0.002
-_DOUBT_POWER = 1.0
 
 
 class Doubter(Protocol):
@@ -150,7 +149,7 @@ class Chooser:
         doubts = self._doubts / self._costs
         asked = ~np.isnan(doubts)
         doubts[~asked] = doubts[asked].mean() if asked.any() else 0
-        rates: Values = (doubts + _LEAST_DOUBT) ** _DOUBT_POWER / self._costs
+        rates: Values = (doubts + _LEAST_DOUBT) / self._costs
         return rates
 
     def _worth(self) -> Values:

@@ -102,7 +102,10 @@ class AuditPage(QWidget):
             "cut short, and proposes a fix for each. It changes nothing by itself."
         )
         wait = _("Carry on working if you like. The findings will be here when it ends.")
-        more = _("It learns from every fix and every finished passage, so audit again later on.")
+        more = _(
+            "It finds little in a few dozen passages, and learns from each one that is finished or "
+            "fixed. Audit again later on."
+        )
         return [
             empty_state("search", _("Check the finished work"), about, self.begin),
             empty_state("search", _("Looking for mistakes…"), wait, self._cancel),

@@ -32,8 +32,7 @@ class FindingCard(Card):
             )
         )
         self.view.select(fix.reach, show=fix.reach[0])
-        odds = _("The chance that it needs this fix is about {n} in 10.")
-        details = [*finding.reasons, odds.format(n=min(9, round(10 * finding.chance)))]
+        details = list(finding.reasons)
         if lost := len(now.relations) - len(fixed.relations):
             words = ngettext("{n} relation goes with it.", "{n} relations go with it.", lost)
             details.append(words.format(n=lost))
