@@ -130,6 +130,7 @@ def test_a_fasttext_model_gives_gensims_vectors_also_for_unseen_words(tmp_path):
         "pump\tmotor\t6.5\n泵\t阀\t3\n",
         "Our pairs, 2024\nWord 1;Word 2;Score\npump;motor;6,5\n;;\n泵;阀;3\n".encode("gbk"),
         '1,"pump","motor",6.5\n2,泵,阀,3\n',
+        "pump,,motor,6.5\n泵,,阀,3\n",
         "# a comment\npump  motor 6.5\n泵 阀 3",
     ],
 )
@@ -138,6 +139,7 @@ def test_word_pairs_are_read_as_people_save_them(write, content):
     assert found == [Pair("pump", "motor", 6.5), Pair("泵", "阀", 3)]
 
 
-def test_a_pair_without_a_score_is_refused_by_its_line(write):
+@pytest.mark.parametrize("content", ["pump,motor,6.5\npump,seal\n", "a,b,score\nx,y,n/a\nx,z,1\n"])
+def test_a_pair_without_a_score_is_refused_by_its_line(write, content):
     with pytest.raises(UserError, match=r"line 2.*two words and a score"):
-        read_pairs(InputFile(write("pairs.csv", "pump,motor,6.5\npump,seal\n")))
+        read_pairs(InputFile(write("pairs.csv", content)))

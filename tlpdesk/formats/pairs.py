@@ -22,6 +22,15 @@ class Pair(NamedTuple):
     score: float
 
 
+class _Layout(NamedTuple):
+    """What parts the cells, and the columns that hold a pair."""
+
+    delimiter: str
+    first: int
+    second: int
+    score: int
+
+
 def read_pairs(file: InputFile) -> list[Pair]:
     """The score is the first number after the words, so columns before and between may differ."""
     with file.open() as stream:
@@ -31,17 +40,23 @@ def read_pairs(file: InputFile) -> list[Pair]:
     # A title such as "Our pairs 2024" can pass for a pair, so most lines decide, and then the last.
     layouts = [_layout(line) for _number, line in lines[: 2 * _TITLE_LINES]]
     layout = mode([*filter(None, reversed(layouts))] or [None])
-    pairs = []
-    for number, line in lines[layouts.index(layout) :] if layout else ():
-        if not (layout and (pair := _pair(_cells(line, layout[0]), *layout[1:]))):
+    if layout is None:
+        raise file.error(
+            _("There are no word pairs here. Write two words and then a score on each line.")
+        )
+    pairs, is_headed = [], False
+    for number, line in lines:
+        cells = _cells(line, layout.delimiter)
+        words = [cells[layout.first], cells[layout.second]] if len(cells) > layout.score else [""]
+        if all(words) and (score := _number(cells[layout.score])) is not None:
+            pairs.append(Pair(words[0], words[1], score))
+        elif pairs or (all(words) and is_headed):
             raise file.error(
                 _("There should be two words and a score here, such as “pump,motor,6.5”."), number
             )
-        pairs.append(pair)
-    if not pairs:
-        raise file.error(
-            _("There are no word pairs here. Write two words and a score on each line.")
-        )
+        else:
+            # Between spaces, any title looks like a header.
+            is_headed |= all(words) and layout.delimiter != " "
     return pairs
 
 
@@ -69,21 +84,13 @@ def _number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _layout(line: str) -> tuple[str, int, int] | None:
-    """If the line is a pair: its delimiter, and the columns of its first word and its score."""
+def _layout(line: str) -> _Layout | None:
     for delimiter in _DELIMITERS:
         cells = _cells(line, delimiter)
         words = [at for at, cell in enumerate(cells) if cell and _number(cell) is None]
         scores = [at for at, cell in enumerate(cells) if _number(cell) is not None]
         # With spaces between them, only three cells tell a pair from a title with a year in it.
-        is_pair = words[1:2] and words[1] == words[0] + 1 and (delimiter != " " or len(words) == 2)
+        is_pair = len(words) == 2 if delimiter == " " else len(words) >= 2
         if is_pair and (after := [at for at in scores if at > words[1]]):
-            return delimiter, words[0], after[0]
+            return _Layout(delimiter, words[0], words[1], after[0])
     return None
-
-
-def _pair(cells: list[str], first: int, last: int) -> Pair | None:
-    score = _number(cells[last]) if len(cells) > last else None
-    if score is None or not (cells[first] and cells[first + 1]):
-        return None
-    return Pair(cells[first], cells[first + 1], score)

@@ -8,6 +8,8 @@ from tlpdesk.project.explore_report import Scores
 from tlpdesk.vectors.spec import TRAINED
 
 _EXAMPLES = 6
+# Skip-gram's neighbours are noise on the welding sample's 3,000 words, and useful on 24,000.
+_FEW_WORDS = 10_000
 
 
 def findings(scores: Sequence[Scores]) -> list[str]:
@@ -19,7 +21,7 @@ def findings(scores: Sequence[Scores]) -> list[str]:
 
 def advice(scores: Sequence[Scores], has_categories: bool) -> list[str]:
     """The findings, the first fault, and the next step in the window."""
-    faults = [f"{own.spec.title}: {own.notes[0]}" for own in scores if own.notes and not own.cost]
+    faults = [f"{own.spec.title}: {own.notes[0]}" for own in scores if own.notes]
     lines = [*faults[:1], *findings(scores)]
     if not any(map(_is_general, scores)):
         lines.append(
@@ -41,10 +43,12 @@ def _is_general(own: Scores) -> bool:
 
 def _own(own: Scores) -> str:
     assert own.cost
-    return _(
-        "Your own vectors ({name}) took {seconds:,.1f} s to train and need {size:,.1f} MB. They "
-        "cover {share:.0%} of the running text."
-    ).format(
+    words = _("Your own vectors ({name}) took {seconds:,.1f} s to train and need {size:,.1f} MB.")
+    if own.coverage and own.coverage.uses.total < _FEW_WORDS:
+        words += " " + _("With so little text, many of their neighbours are chance.")
+    else:
+        words += " " + _("They cover {share:.0%} of the running text.")
+    return words.format(
         name=own.spec.title,
         seconds=max(own.cost.seconds, 0.1),
         size=max(own.cost.memory / 1e6, 0.1),

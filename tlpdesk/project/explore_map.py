@@ -83,7 +83,7 @@ class Atlas:
 
     def pca(self, topic: Topic, spec: Spec) -> Picture:
         matrix, _digest = self._matrix(topic, spec)
-        known = matrix.any(axis=1)
+        known = np.asarray(matrix.any(axis=1))
         return _picture(pca(matrix[known]), known, [_("PCA."), self._points(topic)[1].note])
 
     def tsne(self, topic: Topic, spec: Spec) -> Picture:
@@ -154,7 +154,7 @@ class Atlas:
 
 
 def _steps(matrix: Matrix, note: str) -> Iterator[Picture]:
-    known = matrix.any(axis=1)
+    known = np.asarray(matrix.any(axis=1))
     layout, method = Tsne(matrix[known]), _("t-SNE: near means alike, but far says little.")
     if layout.laid_out < layout.distinct:
         method += " " + _(

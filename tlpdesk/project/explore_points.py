@@ -99,7 +99,7 @@ class Gatherer:
         names = texts.commonest(min(repeated, MOST_WORDS) if repeated >= 50 else MOST_WORDS)
 
         def labels() -> list[str]:
-            marked = defaultdict(list)
+            marked: dict[str, list[str]] = defaultdict(list)
             for spelling, mentions in self._mentions.items():
                 for word in texts.tokens(spelling):
                     marked[word] += (label for _row, label in mentions)
@@ -133,7 +133,7 @@ class Gatherer:
             raise UserError(_("Entities are labelled spans, and there are none yet. Label some."))
         main = {fold(alias): term.text for term in self._project.terms for alias in term.aliases}
         names: dict[str, str] = {}
-        merged = defaultdict(list)
+        merged: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for spelling, mentions in sorted(self._mentions.items(), key=lambda item: -len(item[1])):
             name = main.get(fold(spelling), " ".join(spelling.split()))
             merged[names.setdefault(fold(name), name)] += mentions

@@ -63,7 +63,7 @@ class Comparison:
             self._rows(grid, part, rows)
             for column, own in enumerate(self.scores, 1):
                 if part == "classification" and own.classification:
-                    for row in range(first, len(grid.rows)):
+                    for row in (first, first + 1):  # the accuracy and the F1
                         grid.evidence[row, column] = own.classification.wrong
         return grid
 
@@ -143,7 +143,7 @@ def _measures() -> dict[str, dict[str, Callable[[Any], str]]]:
         "classification": {
             _("Accuracy"): lambda own: _percent(own.accuracy),
             _("Macro F1"): lambda own: _percent(own.macro_f1),
-            _("Accuracy of the commonest value"): lambda own: _percent(own.baseline),
+            _("Guessing the commonest"): lambda own: _percent(own.baseline),
         },
         "clustering": {
             _("Silhouette"): lambda own: _score(own.silhouette),

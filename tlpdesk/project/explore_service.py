@@ -1,5 +1,6 @@
 """What the Explore screen keeps in its child processes."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -15,21 +16,23 @@ from tlpdesk.project.explore_report import Scores
 from tlpdesk.project.explore_words import WordCounter
 from tlpdesk.project.project import Project
 from tlpdesk.taggers import pretrained
-from tlpdesk.vectors.measures import MOST_CLASSES
+from tlpdesk.vectors.measures import FOLDS, MOST_CLASSES
 from tlpdesk.vectors.results import Classification
 from tlpdesk.vectors.spec import Spec
 
 
 class Survey(Struct, frozen=True):
-    """`digest` changes with the words. `categories` are the columns that can score a
-    representation, each with its number of values. `words`, `sentence` and `document` are
-    examples to ask about, and `encoder` is a BERT model for the text's language."""
+    """`digest` changes with the words. `categories` are the columns that can score clusters,
+    each with its number of values, and the `predictable` ones have enough documents to classify.
+    `words`, `sentence` and `document` are examples to ask about, and `encoder` is a BERT model for
+    the text's language."""
 
     digest: str
     documents: int
     uses: int
     columns: list[str]
     categories: dict[str, int]
+    predictable: dict[str, int]
     labelled: bool
     words: list[str]
     sentence: str
@@ -58,7 +61,9 @@ class ExploreService:
     def survey(self) -> Survey:
         texts = self._explore.texts()
         documents, columns = len(texts.documents), texts.columns()
-        sizes = {name: len(set(texts.classes(name)) - {""}) for name in columns}
+        values = {name: Counter(filter(None, texts.classes(name))) for name in columns}
+        most = min(MOST_CLASSES, documents / 2)
+        categories = {name: len(own) for name, own in values.items() if 1 < len(own) <= most}
         first = texts.pieces[:300]
         example = min(first, key=lambda piece: abs(len(piece.text) - 35), default=None)
         return Survey(
@@ -66,7 +71,12 @@ class ExploreService:
             documents,
             int(texts.uses.sum()),
             columns,
-            {name: n for name, n in sizes.items() if 1 < n <= min(MOST_CLASSES, documents / 2)},
+            categories,
+            {
+                name: n
+                for name, n in categories.items()
+                if values[name].most_common(2)[1][1] >= FOLDS
+            },
             bool(self._project.passages.tally().labels),
             texts.commonest(3),
             " ".join(example.text[:120].split()) if example else "",

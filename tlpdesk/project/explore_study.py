@@ -12,7 +12,7 @@ from tlpdesk.formats.atomic import check_writable, refuse_overwriting
 from tlpdesk.formats.inputs import InputFile
 from tlpdesk.formats.pairs import read_pairs
 from tlpdesk.i18n import _
-from tlpdesk.progress import Progress, silent
+from tlpdesk.progress import Progress, Update, silent
 from tlpdesk.project.explore_encoders import Encoders
 from tlpdesk.project.explore_page import write_page
 from tlpdesk.project.explore_report import Comparison, Scores
@@ -159,14 +159,18 @@ class Study(ABC):
 
     def classify(self, spec: Named, column: str) -> Classification:
         self.texts().column(column)
-        return measures.classification(self._get(spec), column)
+        own = self._get(spec)
+        self.progress(Update(None, _("Predicting with {name}").format(name=own.title)))
+        return measures.classification(own, column)
 
     def cluster(self, spec: Named, count: int, column: str = "", seed: int = 0) -> Clustering:
         """k-means on the documents. `column` holds their true subjects, and only scores it."""
         subjects.check_count(self.texts(), count)
         if column:
             self.texts().column(column)
-        return subjects.cluster(self._get(spec), as_spec(spec), count, column, seed)
+        own = self._get(spec)
+        self.progress(Update(None, _("Clustering by {name}").format(name=own.title)))
+        return subjects.cluster(own, as_spec(spec), count, column, seed)
 
     def compare(
         self,

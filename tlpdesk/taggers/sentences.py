@@ -80,7 +80,8 @@ class SentenceEncoder:
         for at, states in self._states([window for _row, window in windows], progress):
             found[windows[at][0]] += self._pool(states).numpy() * len(states)
             tokens[windows[at][0]] += len(states)
-        return (found / np.maximum(tokens, 1))[[distinct[text] for text in texts]]
+        found /= np.maximum(tokens, 1)
+        return found[[distinct[text] for text in texts]]
 
     def spans(self, places: Sequence[tuple[str, int, int]], progress: Progress) -> Matrix:
         """The mean of the tokens' vectors from start to end of each text."""
@@ -112,7 +113,7 @@ class SentenceEncoder:
         """Several blanks, as a Chinese word of several characters needs, are filled left to right,
         each after the first with its likeliest token."""
         model, mask = self._filler
-        text = sentence.replace(MASK, self._tokenizer.id_to_token(mask))
+        text = sentence.replace(MASK, self._tokenizer.id_to_token(mask) or MASK)
         encoded = self._tokenizer.encode(text)
         if encoded.overflowing:
             raise UserError(_("The sentence is too long for this model. Shorten it."))

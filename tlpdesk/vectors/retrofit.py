@@ -22,7 +22,7 @@ def retrofit(vectors: WordVectors, links: Iterable[tuple[str, str]]) -> WordVect
     graph = sparse.csr_matrix((np.ones(len(pairs), np.float32), ends), shape=(len(words),) * 2)
     linked = np.flatnonzero(np.diff(graph.indptr))
     graph, anchors, matrix = graph[linked], original[linked], original.copy()
-    placed = original.any(axis=1).astype(np.float32)
+    placed = np.asarray(original.any(axis=1), np.float32)
     anchored = placed[linked]
     for _round in range(_ROUNDS):
         neighbours = graph @ placed

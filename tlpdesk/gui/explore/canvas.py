@@ -6,7 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygon
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPolygon,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QToolTip
 
 from tlpdesk.gui import theme
@@ -108,14 +117,24 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         placed = self.places[np.isfinite(self.places[:, 0])]
         if len(placed) and not self._moved:
             low, high = placed.min(axis=0) - 0.01, placed.max(axis=0) + 0.01
+            # The lowest points stay clear of a note that takes several lines.
+            lines = self.fontMetrics().horizontalAdvance(self.note) // (self.width() - 2 * M)
+            share = min(lines * self.fontMetrics().height() / self.height(), 0.3)
+            low[1] -= (high[1] - low[1]) * share / (1 - share)
             across, up = np.column_stack((low, high)).tolist()
             self.box.setRange(xRange=across, yRange=up, padding=0.09)
         self.redraw()
 
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        # pyqtgraph calls it with no event while the view is still being set up.
+        if event:
+            self._follow()
+
     def pixels(self) -> Pixels:
         (left, right), (bottom, top) = self.box.viewRange()
-        scale = np.float32([self.width() / (right - left), self.height() / (bottom - top)])
-        found: Pixels = (self.places - np.float32([left, top])) * scale
+        scale = self.width() / (right - left), self.height() / (bottom - top)
+        found: Pixels = (self.places - np.array((left, top), "f4")) * np.array(scale, "f4")
         return found
 
     def _in_sight(self, pixels: Pixels) -> Indices:
@@ -159,7 +178,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         lit = seen[marked[seen]]
         ratio, shades = self.devicePixelRatioF(), marks.colours[seen[::-1]]
         if marked.any():
-            shades = shades & 0xFFFFFF | 0x50000000
+            shades = shades & np.uint32(0xFFFFFF) | np.uint32(0x50000000)
         layers = [(pixels.T.take(seen[::-1], axis=1).T * ratio, shades, radius * ratio)]
         if len(lit) <= _LABELS_TRIED:
             ring = np.full(len(lit), QColor(colours.text).rgba(), np.uint32)

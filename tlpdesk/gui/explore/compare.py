@@ -8,7 +8,7 @@ from PySide6.QtCore import QModelIndex
 from tlpdesk.corpus.grid import Grid
 from tlpdesk.gui import files
 from tlpdesk.gui.controls import Line, button, column, literal, panel, row, text
-from tlpdesk.gui.explore.session import Session, SideBySide, Tab, offer_categories, wide_choice
+from tlpdesk.gui.explore.session import Session, SideBySide, Tab, offer_columns, wide_choice
 from tlpdesk.gui.tables import Cell, Table
 from tlpdesk.gui.theme import XS, L, M
 from tlpdesk.i18n import _
@@ -27,6 +27,7 @@ class CompareTab(Tab):
         self.grid = Grid[int]("", ())
         self._missing: list[str] = []
         self._at = 0
+        self._tests: object = None
         self.advice = text(_("Reading the text, and training vectors on it…"), wrap=True)
         self.column = wide_choice(_("The column to predict"), 16)
         tip = _("A file with two words and a similarity score on each line")
@@ -59,7 +60,12 @@ class CompareTab(Tab):
         self.missing.opened.connect(lambda at, _across: session.list_word(self._missing[at]))
 
     def refresh(self) -> None:
-        offer_categories(self.column, self.session.survey)
+        offer_columns(self.column, self.session.survey.predictable)
+        # The scores of two different tests must never share a row.
+        if self._tests != (tests := (self.column.currentData(), self.pairs)):
+            self._tests = tests
+            for own in self.scores:
+                own.classification = own.correlation = None
         self._measure(self.session.saved.specs, [])
 
     def _measure(self, specs: list[Spec], found: list[Scores]) -> None:
@@ -67,7 +73,7 @@ class CompareTab(Tab):
         older = {own.spec: own for own in self.scores}
         self._present(found + [older.get(spec, Scores(spec, [])) for spec in specs[len(found) :]])
         if len(found) == len(specs):
-            self.advice.setText("\n".join(advice(found, bool(self.session.survey.categories))))
+            self.advice.setText("\n".join(advice(found, bool(self.session.survey.predictable))))
         else:
             self.session.vectors.call(
                 self,

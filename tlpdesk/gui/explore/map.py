@@ -110,7 +110,8 @@ class MapTab(Tab):
 
         self.session.vectors.call(
             (self, key),
-            *("atlas", method, self._topic, *given),
+            "atlas",
+            *(method, self._topic, *given),
             done=partial(if_current, done),
             failed=partial(if_current, self._say),
         )

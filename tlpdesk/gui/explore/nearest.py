@@ -86,11 +86,12 @@ class NearestTab(Tab):
         self.how = wide_choice(_("How texts are compared"), 19, MATCHINGS)
         self.column = wide_choice(_("The column that names subjects or people"), 12)
         tip = _("Keep this question, with the answers that you expect, in the Checklist")
-        self.save = button(_("Add to the checklist…"), self._save, tip=tip)
+        self.save = button(_("Add to the checklist…"), self._save, role="link", tip=tip)
         self.about, self._row, area = Line(), row(gap=M), QScrollArea(widgetResizable=True)
         area.setWidget(panel(self._row))
         asking = (self.kind, (self.query, 1), self.how, self.column, button(_("Ask"), self._ask))
-        self.setLayout(column(row(*asking, self.save), self.about, area, margins=(0, M, 0, 0)))
+        below = row((self.about, 1), self.save)
+        self.setLayout(column(row(*asking), below, area, margins=(0, M, 0, 0)))
         self.query.returnPressed.connect(self._ask)
         self.kind.activated.connect(self.refresh)
         for box in (self.how, self.column):
@@ -120,6 +121,7 @@ class NearestTab(Tab):
         self.column.setVisible(kind == "subjects")
         self.save.setVisible(kind in PROBE_KINDS)
         self.query.setText(self._typed.get(takes) or example(takes, survey))
+        self.query.setCursorPosition(0)
         self._ask()
 
     def _ask(self) -> None:

@@ -57,8 +57,8 @@ class ExploreScreen(QStackedWidget):
         add = partial(add_representation, self, session)
         self.add = button(_("Add a representation…"), add, icon="add", role="primary")
         work = (self._meter, self.cancel, self.resume, (self.status, 1))
-        title = row(text(_("Explore"), "title"), L, *work, self.report, self.add)
-        main = column(title, (self.tabs, 1), margins=(XL, L, XL, M))
+        heading = row(text(_("Explore"), "title"), L, *work, self.report, self.add)
+        main = column(heading, (self.tabs, 1), margins=(XL, L, XL, M))
         self._page = panel(row((main, 1), self.drawer, gap=0))
         self._empty = empty_state(
             "explore",

@@ -45,8 +45,8 @@ class Selection(QWidget):
                 (_("Fit"), Canvas.fit, _("Show everything (0)")),
             )
         )
-        tools = self.search, XS, self.lasso, *views, S, (self.status, 1), self.terms, self.export
-        self.setLayout(row(*tools, gap=XS))
+        results = (self.status, 1), self.terms, self.export
+        self.setLayout(row(self.search, XS, self.lasso, *views, S, *results, gap=XS))
         for canvas in canvases:
             canvas.picked.connect(self.pick)
             self.lasso.toggled.connect(canvas.set_lassoing)

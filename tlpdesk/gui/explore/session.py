@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QObject, Signal
-from PySide6.QtGui import QImage, QPixmap, QResizeEvent
+from PySide6.QtGui import QImage, QImageWriter, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from tlpdesk.corpus.annotation import Range
@@ -113,10 +113,10 @@ class SideBySide(Table):
         self.share_width()
 
 
-def png(picture: QImage | QPixmap) -> bytes:
+def png(picture: QImage) -> bytes:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    picture.save(buffer, "PNG")
+    QImageWriter(buffer, b"png").write(picture)
     return bytes(buffer.data().data())
 
 
@@ -129,7 +129,8 @@ def wide_choice(name: str, letters: int, options: Mapping[Any, str] | None = Non
     return made
 
 
-def offer_categories(box: QComboBox, survey: Survey) -> None:
-    titles = ((f"{name} ({n:,})", name) for name, n in survey.categories.items())
+def offer_columns(box: QComboBox, columns: Mapping[str, int]) -> None:
+    """Each comes with its number of values."""
+    titles = ((f"{name} ({n:,})", name) for name, n in columns.items())
     set_options(box, [(_("No column"), ""), *titles])
-    box.setEnabled(bool(survey.categories))
+    box.setEnabled(bool(columns))

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox
 
 from tlpdesk.gui.controls import Line, ask_text, button, column, row, text
-from tlpdesk.gui.explore.session import Session, Tab, offer_categories, wide_choice
+from tlpdesk.gui.explore.session import Session, Tab, offer_columns, wide_choice
 from tlpdesk.gui.tables import Cell, Table
 from tlpdesk.gui.theme import M
 from tlpdesk.i18n import _
@@ -68,7 +68,7 @@ class SubjectsTab(Tab):
 
     def refresh(self) -> None:
         survey, specs = self.session.survey, self.session.saved.specs
-        offer_categories(self.column, survey)
+        offer_columns(self.column, survey.categories)
         self.count.setValue(self.count.value() or min(isqrt(survey.documents // 2) + 1, 12))
         self.count.setRange(1, min(survey.documents, MOST_CLUSTERS))
         # Labelling, or saving these very clusters, is no reason to cluster again.
@@ -114,7 +114,7 @@ class SubjectsTab(Tab):
         self.about.set_text(
             _("A V-measure of 1 means that the clusters are exactly the column's subjects.")
             if len(names) > 1
-            else _("The silhouette nears 1 where the clusters lie well apart.")
+            else _("A silhouette near 1 means distinct clusters, not true ones.")
         )
 
     def _show_clusters(self) -> None:

@@ -114,5 +114,8 @@ class WordsTab(Tab):
         self.session.save(save, _("Saved the recipe. Vectors and clusters now follow it."))
 
     def pictures(self) -> dict[str, bytes]:
-        drawn = {self.listing.currentText(): self.cloud, self.plot.accessibleName(): self.plot}
-        return {title: png(own.grab()) for title, own in drawn.items() if self._counted}
+        drawn = {
+            self.listing.currentText(): self.cloud.grab(),
+            self.plot.accessibleName(): self.plot.grab(),
+        }
+        return {title: png(own.toImage()) for title, own in drawn.items() if self._counted}
