@@ -40,7 +40,9 @@ def test_both_rankers_give_the_scores_of_their_formulas():
     for model, (first, second) in (("bm25", bm25), ("lm", smoothed)):
         hits = find(query, model=model, expand=())
         assert hits.passages.tolist() == [0, 1]
-        assert hits.scores.tolist() == pytest.approx([1, second / first])
+        # Scores are shares of the best, with a bonus for being at or near the top.
+        expected = [share + 0.6 * share**16 for share in (1, second / first)]
+        assert hits.scores.tolist() == pytest.approx(expected)
 
 
 def test_a_short_query_lists_its_matches_before_anything_related():

@@ -17,7 +17,7 @@ from tlpdesk.terms.spelling import squashed
 # Tuned on MaintNorm's training work orders and on Cranfield's odd queries.
 _WEIGHT, _MOST = 0.8, 8
 _SHORTEST, _SHORTEST_FOR_A_SLIP, _LONG = 3, 4, 8
-# A short word that the dictionary lacks may be jargon. It is a slip for one this many times commoner.
+# A short unknown word may be jargon. It is a slip only for one this many times commoner.
 _COMMONER = 3
 # The dictionary has "cyl" as well as "pin". Such a word abbreviates one with neighbours this alike.
 _SAME_COMPANY = 0.48
