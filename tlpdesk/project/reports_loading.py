@@ -1,0 +1,228 @@
+"""Keeps the rows of the failure report in memory, and in step with the project."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+import pandas as pd
+from msgspec.structs import replace
+
+from tlpdesk.corpus.annotation import State
+from tlpdesk.corpus.categories import CLASSIFIER, filled_in, set_of, value_of
+from tlpdesk.corpus.lexicon import Lexicon
+from tlpdesk.corpus.scheme import Kind
+from tlpdesk.formats.table import column_key
+from tlpdesk.graph.edits import NodeEdit
+from tlpdesk.graph.nodes import Nodes
+from tlpdesk.i18n import _
+from tlpdesk.progress import Progress, Update
+from tlpdesk.project.gate import Gate
+from tlpdesk.project.graph_models import ranked_models
+from tlpdesk.reports.cells import Cell
+from tlpdesk.reports.ledger import Ledger
+from tlpdesk.reports.pairing import findings, roles_of
+from tlpdesk.reports.values import RANKS, Rank, Setup
+from tlpdesk.store import journal, predictions, reports, rows
+from tlpdesk.store.codec import Codec, parse
+from tlpdesk.store.database import Connection, stamps
+
+_RANKS = list(RANKS)
+_PEOPLE, _MODEL, _NOBODY = range(3)
+
+
+class _Read(NamedTuple):
+    """What one passage says. `forms` are its mentions, and `affirmed` those that are not negated.
+    `found` holds a rank and two forms for each finding, end to end."""
+
+    document: int
+    start: int
+    file: int
+    meta: str
+    by: int
+    forms: Sequence[int]
+    affirmed: Sequence[int]
+    found: Sequence[int]
+    categories: Sequence[str]
+
+
+class Loaded:
+    """`preferred` names a model whose predictions count before the chosen one's."""
+
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+        self._version = -1
+        self._basis: object = None
+        self._naming: object = None
+        self._ledger: Ledger | None = None
+        self.preferred = ""
+        # The key in the graph of each name that the ledger uses.
+        self.keys: dict[str, str] = {}
+
+    def ledger(self, db: Connection, setup: Setup, lexicon: Lexicon, progress: Progress) -> Ledger:
+        """The setup's labels must have been guessed."""
+        codec, standing = self._gate.codec(db), self._gate.standing(db)
+        version = stamps(db).version
+        roles = roles_of(setup, [name for kind, name in codec.ids if kind is Kind.SPAN])
+        # A model repeats other people's labels.
+        predicts = setup.predictions and not standing.blind
+        models = sorted(ranked_models(db) if predicts else [], key=self.preferred.__ne__)
+        basis, touched = (codec.names, roles, predicts, models, standing.view), None
+        # Until all has been read, a fault must leave nothing that passes for up to date.
+        known, self._basis = self._basis == basis and version >= self._version, None
+        if known:
+            touched = journal.touched_since(db, self._version)
+            for pk in touched:
+                self._passages.pop(pk, None)
+        else:
+            self._nodes, self._passages = Nodes(), dict[int, _Read]()
+        for batch in reports.report_rows(db, standing.view, touched):
+            guesses = predictions.get_predictions(db, [row[0] for row in batch]) if predicts else {}
+            for row in batch:
+                own = guesses.get(row[0], {})
+                self._passages[row[0]] = self._read(row, own, models, codec, roles)
+            progress(Update(None, _("Reading {n:,} passages").format(n=len(self._passages))))
+        naming = lexicon, rows.all_rows(db, "node_edits")
+        if touched != [] or naming != self._naming or self._ledger is None:
+            self._nodes.know(lexicon.terms)
+            edits = (msgspec.json.decode(row["body"], type=NodeEdit) for row in naming[1])
+            named = [replace(e, label=codec.names.get(e.label, e.label)) for e in edits]
+            self._ledger = self._assemble(named, codec)
+        self._version, self._basis, self._naming = version, basis, naming
+        return self._ledger
+
+    def name_of(self, text: str) -> str:
+        """The name that a spelling goes by."""
+        if not text or text in self.keys:
+            return text
+        return next(map(self._nodes.name, self._nodes.called(text)), text)
+
+    def _read(
+        self,
+        row: tuple[int, int, int, str, str, str | None, int, str],
+        guesses: Mapping[str, str],
+        models: Sequence[str],
+        codec: Codec,
+        roles: Mapping[str, Rank],
+    ) -> _Read:
+        _pk, document, start, text, state, body, file, meta = row
+        by, counted = _PEOPLE, body
+        if state != State.DONE:
+            counted = next((guesses[name] for name in models if name in guesses), None)
+            by = _MODEL if counted else _NOBODY
+        annotation = codec.decode(counted, start)
+        form = self._nodes.form
+        forms = [form(text[s.start : s.end], s.label) for s in annotation.spans]
+        affirmed = [own for own, s in zip(forms, annotation.spans, strict=True) if not s.negated]
+        found = [
+            number
+            for rank, item, other in findings(text, annotation, roles)
+            for number in (_RANKS.index(rank), forms[item], forms[other] if other >= 0 else -1)
+        ]
+        # Categories hold before a passage is finished, as when they were taken from a column.
+        stated = body if state != State.DISPUTED else None, guesses.get(CLASSIFIER)
+        categories = filled_in(*(_categories(own, codec) for own in stated))
+        return _Read(document, start, file, meta, by, forms, affirmed, found, categories)
+
+    def _assemble(self, edits: Sequence[NodeEdit], codec: Codec) -> Ledger:
+        pks = sorted(self._passages, key=lambda pk: self._passages[pk][:2])
+        read = [self._passages[pk] for pk in pks]
+        passage, by = np.array(pks, int), np.array([own.by for own in read], int)
+        documents = np.array([own.document for own in read], int)
+        _pks, firsts, row = np.unique(documents, return_index=True, return_inverse=True)
+        heads = [read[at] for at in firsts.tolist()]
+        table = pd.DataFrame(
+            {
+                "document": documents[firsts],
+                "passage": passage[firsts],
+                "file": np.array([own.file for own in heads], int),
+                "predicted": np.bincount(row, by == _MODEL) > 0,
+                "untagged": np.bincount(row, by == _NOBODY) > 0,
+            }
+        )
+        mentioned, _owners = _flat([own.forms for own in read])
+        names, labels = self._names(edits, mentioned)
+        numbers, owners = _flat([own.found for own in read])
+        owners = owners[::3]
+        found = pd.DataFrame(
+            {
+                "row": row[owners],
+                "rank": pd.Categorical.from_codes(numbers[::3], pd.Index(_RANKS)),
+                "item": names.take(numbers[1::3]),
+                "detail": names.take(numbers[2::3]),
+                "passage": passage[owners],
+                "predicted": by[owners] == _MODEL,
+            }
+        ).sort_values("predicted", kind="stable")
+        forms, owners = _flat([own.affirmed for own in read])
+        mentions = {"row": row[owners], "label": labels.take(forms), "name": names.take(forms)}
+        return Ledger(
+            table,
+            found.drop_duplicates(["row", "rank", "item", "detail"]),
+            pd.DataFrame(mentions),
+            _columns([own.meta for own in heads]),
+            _sets(codec, len(heads), zip(row.tolist(), read, strict=True)),
+        )
+
+    def _names(
+        self, edits: Sequence[NodeEdit], mentioned: Any
+    ) -> tuple["pd.Categorical[str]", "pd.Categorical[str]"]:
+        """The name and the label of each form, and an empty one last."""
+        nodes = self._nodes
+        nodes.settle(edits, mentioned)
+        named = {node: nodes.name(node) for node in np.flatnonzero(nodes.mentions).tolist()}
+        self.keys = {name: nodes.keys[node] for node, name in named.items()}
+        of_form = nodes.of_form.tolist()
+        return (
+            pd.Categorical([*(named.get(node, "") for node in of_form), ""]),
+            pd.Categorical([*(nodes.spelt(form)[1] for form in range(len(of_form))), ""]),
+        )
+
+
+def _flat(lists: Sequence[Sequence[int]]) -> tuple[Any, Any]:
+    """The numbers of all the lists, and the list that each is from."""
+    owners = np.repeat(np.arange(len(lists)), np.fromiter(map(len, lists), int))
+    return np.fromiter(chain.from_iterable(lists), int), owners
+
+
+def _categories(body: str | None, codec: Codec) -> Sequence[str]:
+    return codec.name(parse(body)).categories if body and '"categories":' in body else ()
+
+
+def _sets(codec: Codec, count: int, read: Iterable[tuple[int, _Read]]) -> dict[str, list[str]]:
+    names = (set_of(name) for kind, name in codec.ids if kind is Kind.CATEGORY)
+    found: dict[str, dict[int, set[str]]] = {name: defaultdict(set) for name in names}
+    for row, own in read:
+        for name in own.categories:
+            found[set_of(name)][row].add(value_of(name))
+    return {
+        name or _("Categories"): ["; ".join(sorted(values.get(row, ()))) for row in range(count)]
+        for name, values in found.items()
+    }
+
+
+def _cell(value: object) -> Cell:
+    if type(value) is str or type(value) is int or type(value) is float:
+        return value
+    if isinstance(value, list):
+        return "; ".join(map(str, value))
+    return "" if value is None else str(value)
+
+
+def _columns(metas: Sequence[str]) -> dict[str, list[Cell]]:
+    """Exports that spell a heading in another case or spacing still have one column."""
+    decoded = list(map(msgspec.json.decode, metas))
+    columns: dict[str, list[Cell]] = {}
+    spelt: dict[str, str] = {}
+    for name in dict.fromkeys(chain.from_iterable(decoded)):
+        cells = [_cell(meta.get(name)) for meta in decoded]
+        first = spelt.setdefault(column_key(name), name)
+        if first == name or any(name in meta and first in meta for meta in decoded):
+            columns[name] = cells
+        else:
+            columns[first] = [
+                a if b == "" else b for a, b in zip(columns[first], cells, strict=True)
+            ]
+    return columns
