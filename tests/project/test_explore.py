@@ -57,7 +57,7 @@ def words(found):
 
 @pytest.mark.parametrize("name", [*OWN, "lsa+tfidf"])
 def test_each_representation_tells_the_areas_apart(plant, name):
-    spec = parse_spec(name, Settings(epochs=400, dimensions=8))
+    spec = parse_spec(name, Settings(epochs=200, dimensions=8))
     assert set(words(plant.nearest_words(spec, "液压泵", 3))) < WET
     assert all(int(hit.document) % 2 for hit in plant.nearest_passages(spec, "皮带磨损", 5))
     scores = plant.compare([spec], "area").scores[0]
@@ -80,7 +80,9 @@ def test_context_vectors_and_spelling(plant):
 def test_vectors_are_kept_until_the_words_change(plant, project, write, monkeypatch):
     before = plant.word_vectors("lsa").matrix
     monkeypatch.setattr(workshop, "lsa_vectors", lambda *given: 1 / 0)
+    assert plant.classify("lsa", "area") is plant.classify("lsa", "area")
     project.set_meta("area", {"0": "dry"})
+    assert len(plant.classify("lsa", "area").wrong) == 1
     with Project.open(project.location, user="lead") as afresh:
         assert np.array_equal(afresh.explore.word_vectors("lsa").matrix, before)
     assert plant.texts().classes("area")[0] == "dry"

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tlpdesk.corpus.grid import Grid
+from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
 from tlpdesk.vectors.results import (
     Classification,
@@ -17,6 +18,8 @@ from tlpdesk.vectors.results import (
     Verdict,
 )
 from tlpdesk.vectors.spec import Spec, titles
+
+T = TypeVar("T")
 
 _NONE = "–"
 _MISSING_SHOWN = 20
@@ -36,6 +39,14 @@ class Scores:
     clustering: Clustering | None = None
     verdicts: Sequence[Verdict] = ()
     neighbours: Sequence[Verdict] = ()
+
+    def attempt(self, measure: Callable[..., T], *arguments: object) -> T | None:
+        """Call it on the `spec`. A fault becomes a note."""
+        try:
+            return measure(self.spec, *arguments)
+        except UserError as error:
+            self.notes.append(str(error))
+            return None
 
 
 @dataclass(frozen=True)

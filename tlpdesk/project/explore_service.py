@@ -6,7 +6,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from tlpdesk.errors import UserError
 from tlpdesk.formats.atomic import replacing
 from tlpdesk.i18n import _
 from tlpdesk.location import Place
@@ -17,7 +16,6 @@ from tlpdesk.project.explore_words import WordCounter
 from tlpdesk.project.project import Project
 from tlpdesk.taggers import pretrained
 from tlpdesk.vectors.measures import FOLDS, MOST_CLASSES
-from tlpdesk.vectors.results import Classification
 from tlpdesk.vectors.spec import Spec
 
 
@@ -50,7 +48,6 @@ class ExploreService:
         self._project = project = Project.open(place, user=user)
         self._explore, self._atlas = project.explore, Atlas(project)
         self._explore.progress = progress
-        self._tested: dict[Spec, tuple[object, Classification]] = {}
 
     def explore(self, method: str, *arguments: object) -> object:
         return getattr(self._explore, method)(*arguments)
@@ -85,17 +82,10 @@ class ExploreService:
         )
 
     def scores(self, spec: Spec, column: str, pairs: Path | None) -> Scores:
-        """Classifying is slow, so it is repeated only if what it rests on has changed."""
-        explore, texts = self._explore, self._explore.texts()
-        own = explore.compare([spec], pairs=pairs).scores[0]
+        """Without the clustering that `compare` adds for a column."""
+        own = self._explore.compare([spec], pairs=pairs).scores[0]
         if column and own.cost:
-            basis = own.cost, texts.digest, column, texts.classes(column)
-            try:
-                if spec not in self._tested or self._tested[spec][0] != basis:
-                    self._tested[spec] = basis, explore.classify(spec, column)
-                own.classification = self._tested[spec][1]
-            except UserError as error:
-                own.notes.append(str(error))
+            own.classification = own.attempt(self._explore.classify, column)
         return own
 
     def describe(self, document: str) -> str:

@@ -1,11 +1,10 @@
 """`Study`: every question that can be put to the representations of one corpus."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tlpdesk.errors import UserError
 from tlpdesk.formats.atomic import check_writable, refuse_overwriting
@@ -61,14 +60,6 @@ def as_spec(spec: Named) -> Spec:
     return parse_spec(spec) if isinstance(spec, str) else spec
 
 
-def _attempt(own: Scores, measure: Callable[..., Any], *arguments: object) -> Any:
-    try:
-        return measure(own.spec, *arguments)
-    except UserError as error:
-        own.notes.append(str(error))
-        return None
-
-
 class Study(ABC):
     """Each question builds the representation if it has to, and reports that to `progress`, which
     may be replaced at any time. A question that a kind of representation cannot answer raises
@@ -79,6 +70,7 @@ class Study(ABC):
         self._name, self._inputs, self._cache = name, inputs, cache
         self._encoders = Encoders()
         self._workshop: Workshop | None = None
+        self._tested: dict[Spec, tuple[object, Classification]] = {}
 
     @abstractmethod
     def texts(self) -> Texts:
@@ -108,6 +100,7 @@ class Study(ABC):
     def _get(self, spec: Named) -> Representation:
         texts = self.texts()
         if self._workshop is None or self._workshop.texts is not texts:
+            self._tested.clear()
             self._workshop = Workshop(
                 texts, self._cache, self._encoders, self.links, lambda news: self.progress(news)
             )
@@ -158,10 +151,12 @@ class Study(ABC):
         return measures.correlation(self._get(spec), scored)
 
     def classify(self, spec: Named, column: str) -> Classification:
-        self.texts().column(column)
-        own = self._get(spec)
-        self.progress(Update(None, _("Predicting with {name}").format(name=own.title)))
-        return measures.classification(own, column)
+        """It is slow, so it is repeated only if the vectors or the column have changed."""
+        basis = column, self.texts().classes(column), (own := self._get(spec))
+        if (key := as_spec(spec)) not in self._tested or self._tested[key][0] != basis:
+            self.progress(Update(None, _("Predicting with {name}").format(name=own.title)))
+            self._tested[key] = basis, measures.classification(own, column)
+        return self._tested[key][1]
 
     def cluster(self, spec: Named, count: int, column: str = "", seed: int = 0) -> Clustering:
         """k-means on the documents. `column` holds their true subjects, and only scores it."""
@@ -198,7 +193,7 @@ class Study(ABC):
         chosen = self.representations() if specs is None else map(as_spec, specs)
         found = [Scores(spec, []) for spec in dict.fromkeys(chosen)]
         for own in found:
-            attempt = partial(_attempt, own)
+            attempt = own.attempt
             own.cost = attempt(self.build)
             if own.cost:
                 own.coverage = attempt(self.coverage)

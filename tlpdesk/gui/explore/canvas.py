@@ -14,7 +14,6 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QPolygon,
-    QResizeEvent,
 )
 from PySide6.QtWidgets import QToolTip
 
@@ -78,6 +77,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.setMinimumSize(200, 160)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.box.sigTransformChanged.connect(self.redraw)
+        self.box.sigResized.connect(self._follow)
         self.box.sigRangeChangedManually.connect(self._note_move)
 
     def show_places(self, places: Pixels) -> None:
@@ -124,12 +124,6 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             across, up = np.column_stack((low, high)).tolist()
             self.box.setRange(xRange=across, yRange=up, padding=0.09)
         self.redraw()
-
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        # pyqtgraph calls it with no event while the view is still being set up.
-        if event:
-            self._follow()
 
     def pixels(self) -> Pixels:
         (left, right), (bottom, top) = self.box.viewRange()
