@@ -9,8 +9,10 @@ from tlpdesk.i18n import _, ngettext
 from tlpdesk.suggest.lessons import Lesson
 from tlpdesk.suggest.memory import Memory
 from tlpdesk.suggest.model import FAINT, Chances
-from tlpdesk.suggest.notebook import Labels
 from tlpdesk.suggest.sheet import Marks
+
+# The chance of a term that nobody has labelled or rejected yet: enough where nothing else fits.
+_UNTRIED_TERM = 0.53
 
 
 class Candidate(NamedTuple):
@@ -46,32 +48,36 @@ class Candidate(NamedTuple):
 Candidates = dict[SpanKey, Candidate]
 
 
-def name(lesson: Lesson, chances: Chances, memory: Memory, labels: Labels) -> Candidates:
-    """A family's chance is shared among its labels. A term never labelled keeps its own."""
-    sheet, start = lesson.sheet, lesson.start
-    terms = {(a, b): label for a, b, label in np.transpose(lesson.terms).tolist() if label >= 0}
+def _share_out(
+    lesson: Lesson, chances: Chances, memory: Memory
+) -> dict[tuple[int, int, int], float]:
+    """Shares each family's chance among its labels. The keys are first unit, last unit, label."""
     found: dict[tuple[int, int, int], float] = {}
     likely = chances.families > FAINT
     for family in (np.flatnonzero(likely[:, 1:].any(0)) + 1).tolist():
-        own, members = likely[:, family], labels.members(family)
+        own, members = likely[:, family], memory.labels.members(family)
         first, last = chances.first[own], chances.last[own]
         shares = np.ones((len(first), len(members)))
         if len(members) > 1:
-            shares = memory.name(sheet, first + start, last + start, members)
-        spans, totals = (
-            list(zip(first.tolist(), last.tolist(), strict=True)),
-            chances.families[own, family],
-        )
-        for at, span in enumerate(spans if terms else ()):
-            if (
-                span in terms
-                and labels.families[terms[span]] == family
-                and not memory.knows(sheet, span[0] + start, span[1] + start)
-            ):
-                found[*span, terms[span]], shares[at] = float(totals[at]), 0
-        shares *= totals[:, None]
-        for at, member in np.argwhere(shares > FAINT).tolist():
-            found[*spans[at], int(members[member])] = float(shares[at, member])
+            shares = memory.name(lesson.sheet, first + lesson.start, last + lesson.start, members)
+        shares *= chances.families[own, family][:, None]
+        at, member = np.nonzero(shares > FAINT)
+        keys = zip(first[at].tolist(), last[at].tolist(), members[member].tolist(), strict=True)
+        found |= dict(zip(keys, shares[at, member].tolist(), strict=True))
+    return found
+
+
+def name(lesson: Lesson, chances: Chances | None, memory: Memory) -> Candidates:
+    """A term whose string was never labelled has the label that the terms give it."""
+    sheet, start, labels = lesson.sheet, lesson.start, memory.labels
+    found = _share_out(lesson, chances, memory) if chances else {}
+    terms = {(a, b): label for a, b, label in np.transpose(lesson.terms).tolist() if label >= 0}
+    untried = {
+        span: 0.0 for span in terms if not memory.knows(sheet, span[0] + start, span[1] + start)
+    }
+    for key in [key for key in found if key[:2] in untried]:
+        untried[key[:2]] += found.pop(key)
+    found |= {(*span, terms[span]): max(own, _UNTRIED_TERM) for span, own in untried.items()}
     first, last, numbers = np.array(list(found), np.intp).reshape(-1, 3).T
     marks, units = Marks(first + start, last + start, numbers), sheet.units
     origin = units.origins[units.owners[start]]

@@ -10,8 +10,8 @@ from tlpdesk.corpus.annotation import SpanKey
 from tlpdesk.suggest.candidates import Candidates
 
 # What mending a suggestion costs beyond adding its span.
-_MENDING = 0.1
-_LEAST, _LEAST_NESTED = 0.1, 0.5
+_MENDING = 0.2
+_LEAST, _LEAST_NESTED = 0.1, 0.55
 
 
 def choose(candidates: Candidates, *, nests: bool) -> tuple[list[SpanKey], float]:

@@ -16,6 +16,8 @@ from tlpdesk.taggers.units import Script, Units
 
 _ROLL = np.uint64(0x9E3779B97F4A7C15)
 _OPENING, _CLOSING = ([ord(mark) for mark in marks] for marks in ("([{《“「【", ")]}》”」】"))
+# The places of some features among those of a span.
+LENGTH, STRING, WORDS, AROUND, LEADING, TRAILING, LAST, FIRST = 0, 1, 2, 8, 9, 10, 13, 14
 
 
 class Clues(NamedTuple):
@@ -44,6 +46,7 @@ def describe(units: Units) -> Clues:
     classes = np.where(context.han, classes, script)
     pauses = (units.scripts == Script.SYMBOL) & (clauses.before + clauses.after == 0)
     before, after = near(unit, -1), near(unit, 1)
+    script_before, script_after = near(script, -1), near(script, 1)
     pair = combine(unit, after)
     role = combine(words.roles, classes)
 
@@ -61,13 +64,22 @@ def describe(units: Units) -> Clues:
     columns = [
         *(one, unit, before, after, near(unit, -2), near(unit, 2)),
         *(pair, near(pair, -1), near(pair, -2), near(pair, 1)),
-        *(script, combine(near(script, -1), script, near(script, 1))),
+        *(script, combine(script_before, script, script_after)),
         *(shape, role, combine(near(role, -1), role), combine(role, near(role, 1))),
         *(combine(own, words.roles) for own in (word, word_before, word_after)),
         combine(class_before, role, class_after),
         *(head, tail, combine(tail, pause_after), combine(clause, pause_before, pause_after)),
         *(distances(clauses.before), distances(clauses.after)),
         *(distances(context.texts.before), distances(context.texts.after)),
+    ]
+    digits = as_keys(np.add.reduceat(units.scripts == Script.DIGIT, clauses.first) > 0)[
+        clauses.of_unit
+    ]
+    columns += [
+        combine(digits, outside(digits, clauses, 1)),
+        *(outside(word_after, words, 1), outside(word_before, words, -1)),
+        *(combine(before, pair), combine(class_before, class_after, word)),
+        *(combine(unit, script_after), combine(unit, script_before)),
     ]
     affixes = affix_columns(context)
     rows = np.full((len(units), len(columns) + len(affixes)), ABSENT, np.int32)
@@ -77,7 +89,7 @@ def describe(units: Units) -> Clues:
 
     none, opens = one - one, words.before == 0
     brackets = np.isin(context.initials, _OPENING + _CLOSING)
-    changes = script != near(script, -1)
+    changes = script != script_before
     templates = [
         (none, one, none),
         (none, unit, none),
@@ -94,8 +106,12 @@ def describe(units: Units) -> Clues:
         (near(role, -1), none, near(role, 1)),
         (none, one, unit),
         (unit, one, none),
-        (near(script, -1), one, near(script, 1)),
+        (script_before, one, script_after),
         (none, one, after),
+        (words.roles >> 1, none, combine(word, words.roles)),
+        (script_before, none, combine(unit, script_after)),
+        (combine(script_before, unit), none, script_after),
+        (script_before, unit * pauses, near(pair, -1)),
     ]
     parts = np.array(templates).transpose(2, 1, 0).copy()
     parts[:, 0] = combine(parts[:, 0], _salts(len(templates)), 1)

@@ -20,8 +20,8 @@ def _probe(table: Keys, keys: Keys, insert: bool, slots: Indexes) -> int:
     """Fills `slots`, with -1 for a key that is absent. Gives the number of keys inserted."""
     mask, inserted = len(table) - 1, 0
     for index in range(len(keys)):
-        # An empty slot holds 0, so every key is made odd.
-        key = keys[index] | np.uint64(1)
+        # An empty slot holds 0, so that key counts as 1.
+        key = max(keys[index], np.uint64(1))
         slot = np.int64((key * _SCRAMBLE) >> np.uint64(32)) & mask
         while table[slot] != key and table[slot] != 0:
             slot = (slot + 1) & mask

@@ -37,7 +37,7 @@ class Encoder:
         """Computes what is missing. The texts that were asked for longest ago make room."""
         wanted = list(dict.fromkeys(texts))
         missing = [text for text in wanted if text not in self._cache]
-        for text, vectors in zip(missing, self._network(missing), strict=True):
+        for text, vectors in zip(missing, self._network(missing) if missing else (), strict=True):
             self._cache[text] = vectors
             self._cached_bytes += vectors.nbytes
         for text in wanted:

@@ -13,13 +13,16 @@ from tlpdesk.taggers.units import Units
 from tlpdesk.taggers.windows import Windower
 
 _WINDOW = 192
+# The top layers serve pretraining's own task. Tuned on building code validation passages.
+_DEPTH = 0.75
 
 
 class Frozen:
     def __init__(self, base: str, download: bool, progress: Progress) -> None:
         found = hub.open_pretrained(hub.find(base, download, progress), base)
         self.width: int = found.model.config.hidden_size
-        self._backbone = Backbone(found.model).eval()
+        layers = getattr(found.model.config, "num_hidden_layers", 0)
+        self._backbone = Backbone(found.model, round(_DEPTH * layers)).eval()
         self._windower = Windower(found.tokenizer, min(_WINDOW, found.longest), 0, folds=True)
 
     def __call__(self, texts: Sequence[str]) -> list[Vectors]:

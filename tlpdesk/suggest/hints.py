@@ -5,13 +5,13 @@ from numba import njit
 from numpy.typing import NDArray
 
 from tlpdesk.suggest.weights import ABSENT, Pointers, Rows, as_row
-from tlpdesk.taggers.arrays import Indexes
+from tlpdesk.taggers.arrays import Flags, Indexes
 
 # The columns of what is known of a span's string: its commonest family and the next, a grade for
 # all its counts, a strength from 1 to 3, and its term's family plus 1. All are 0 if unknown.
 FAMILY, RIVAL, GRADE, STRENGTH, TERM = range(5)
 Known = NDArray[np.int32]
-HINTS = 12
+HINTS = 16
 
 
 @njit(cache=True)
@@ -22,20 +22,17 @@ def _row(kind: int, first: int, second: int, third: int) -> np.int32:
 
 
 @njit(cache=True)
-def fill_hints(known: Known, origins: Indexes, rows: Rows, pointers: Pointers) -> None:
+def fill_hints(
+    known: Known, origins: Indexes, pauses: Flags, rows: Rows, pointers: Pointers
+) -> None:
     """Writes the last HINTS columns of `rows`, and the families that they point at."""
     count, base = len(origins) - 1, rows.shape[1] - HINTS
     # At each edge between units: the longest trusted string that starts there and that ends there,
     # as 4 times its family plus its strength; the strongest that it cuts; and if it cuts a term.
     edges = np.zeros((6, count + 2), np.int64)
-    starting, ending, cutting, in_term, ahead, behind = (
-        edges[0],
-        edges[1],
-        edges[2],
-        edges[3],
-        edges[4],
-        edges[5],
-    )
+    starting, ending, cutting, in_term = edges[0], edges[1], edges[2], edges[3]
+    # The families of the nearest trusted strings.
+    ahead, behind = edges[4], edges[5]
     for first in range(count):
         for cell in range(origins[first], origins[first + 1]):
             end, strength = first + 1 + cell - origins[first], known[cell, STRENGTH]
@@ -50,6 +47,17 @@ def fill_hints(known: Known, origins: Indexes, rows: Rows, pointers: Pointers) -
         back = count - edge
         ahead[back] = starting[back] // 4 or ahead[back + 1]
         behind[edge] = ending[edge] // 4 or behind[edge - 1]
+
+    # The families of the surest strings, as bits: before each edge in its clause, after it in its
+    # clause, and after it on the page.
+    sets = np.zeros((3, count + 2), np.int64)
+    for edge in range(1, count + 1):
+        back = count - edge
+        later = (starting[back] % 4 == 3) << (starting[back] // 4 % 12)
+        earlier = (ending[edge] % 4 == 3) << (ending[edge] // 4 % 12)
+        sets[0, edge] = earlier | (0 if pauses[edge - 1] else sets[0, edge - 1])
+        sets[1, back] = later | (0 if pauses[back] else sets[1, back + 1])
+        sets[2, back] = later | sets[2, back + 1]
 
     # For each end, the longest known string that ends there and starts after `first`.
     suffixes = np.zeros((count + 1, 2), np.int64)
@@ -76,6 +84,10 @@ def fill_hints(known: Known, origins: Indexes, rows: Rows, pointers: Pointers) -
             rows[cell, base + 8] = _row(8, behind[first], ahead[end], 0)
             rows[cell, base + 9] = _row(9, family, ending[first] // 4, starting[end] // 4)
             rows[cell, base + 10] = _row(10, family, strength, 0) if strength else ABSENT
+            rows[cell, base + 12] = _row(12, sets[0, first], 0, 0)
+            rows[cell, base + 13] = _row(13, sets[1, end], 0, 0)
+            rows[cell, base + 14] = _row(14, sets[0, first], sets[1, end], 0)
+            rows[cell, base + 15] = _row(15, sets[2, end], 0, 0)
             terms = 4 * min(term, 2) + 2 * in_term[first] + in_term[end]
             rows[cell, base + 11] = _row(11, terms, 0, 0) if terms else ABSENT
             pointers[cell, 0] = pointers[cell, 1] = family

@@ -22,6 +22,31 @@ ROLES = 3
 _NEGLIGIBLE, _OVERWHELMING = -30.0, 200.0
 
 
+def to_chances(spans: Floats, origins: Indexes, pauses: Flags, moves: Floats) -> Floats:
+    """Turns the spans' scores into chances, in place, and gives how often each move is expected.
+
+    Column 0 gets the sum over the families. `moves[gap, a, b]` is the score for family b after
+    family a, where a b of 0 ends the passage.
+    """
+    used = np.zeros(moves.shape, np.float32)
+    _marginals(spans, origins, pauses, np.exp(moves, dtype=np.float64, order="C"), used)
+    spans[:, moves.shape[1] :] = 0
+    return used
+
+
+def moves_made(
+    first: Indexes, last: Indexes, families: Indexes, pauses: Flags, size: int
+) -> Floats:
+    """How often each move is made by these spans, which are in order and do not overlap."""
+    made, paused, reached, before = np.zeros((GAPS, size, size), np.float32), pauses.tolist(), 0, 0
+    spans = zip(first.tolist(), last.tolist(), families.tolist(), strict=True)
+    for start, end, family in (*spans, (len(paused), 0, 0)):
+        gap = TOUCHING if start == reached else PAUSED if any(paused[reached:start]) else APART
+        made[gap, before, family] += 1
+        reached, before = end + 1, family
+    return made
+
+
 @njit(cache=True, fastmath=True)
 def add_units(spans: Floats, origins: Indexes, units: Floats) -> None:
     """Adds to each span's scores those of its units. Unit `i` opens the spans from `origins[i]`."""
@@ -54,14 +79,9 @@ def share_out(spans: Floats, origins: Indexes, units: Floats) -> None:
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def marginals(
+def _marginals(
     spans: Floats, origins: Indexes, pauses: Flags, moves: NDArray[np.float64], used: Floats
 ) -> None:
-    """Turns the spans' scores into chances, in place. Column 0 gets the sum over the families.
-
-    `moves[gap, a, b]` is the factor for family b after family a, where a b of 0 ends the passage.
-    How often each move is expected is added to `used`.
-    """
     count, size, reach = len(pauses), moves.shape[1], origins[1]
     # Each position's states add up to 1, and `scales` has the logarithm of what they stand for.
     states = np.zeros((count + 1, GAPS, size))

@@ -1,6 +1,7 @@
 """The live learner: it learns from each finished passage, and suggests spans for the next."""
 
 from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence
+from functools import cache
 from typing import Self
 
 import msgspec
@@ -36,12 +37,12 @@ class Learner:
         self._encoder = encoder
         self._reader = Reader(Lexicon())
         self._trust = Trust()
-        self._passages: dict[int, list[Page]] = {}
-        self._begin(Labels(), Model())
+        self._begin(Labels())
 
-    def _begin(self, labels: Labels, model: Model) -> None:
-        self._labels, self._memory, self._model = labels, Memory(labels), model
-        self._study = Study(labels, self._memory, model)
+    def _begin(self, labels: Labels) -> None:
+        self._passages: dict[int, list[Page]] = {}
+        self._labels, self._memory, self._model = labels, Memory(labels), Model(self._encoder)
+        self._study = Study(labels, self._memory, self._model)
         self._study.use(self._reader)
 
     def set_lexicon(self, lexicon: Lexicon) -> None:
@@ -63,7 +64,7 @@ class Learner:
         if key in self._passages:
             self._study.remove(self._passages.pop(key))
             if not self._passages:
-                self._begin(Labels(), Model())
+                self._begin(Labels())
 
     def load_many(self, items: Iterable[tuple[int, Example]]) -> None:
         """Their strings count at once. The weights learn from them through `practise`."""
@@ -76,6 +77,7 @@ class Learner:
 
     def practise(self) -> bool:
         """A few milliseconds of the training that is due. False if none was."""
+        _warm_up()
         return self._study.practise()
 
     def suggest(self, text: str, evidence: Sequence[Span] = ()) -> Proposal:
@@ -94,16 +96,19 @@ class Learner:
             return np.array([len(text) / _ASSUMED_SPACING for text in texts], np.float32)
         owners = {Page(piece): at for at, text in enumerate(texts) for piece in cut(text)}
         doubts = np.zeros(len(texts), np.float32)
-        for page, candidates in self._candidates(list(owners)):
+        for page, candidates in self._candidates(list(owners), encoded=False):
             doubts[owners[page]] += choose(candidates, nests=self._memory.nested > 0)[1]
         return doubts
 
-    def _candidates(self, pages: Sequence[Page]) -> Iterator[tuple[Page, Candidates]]:
+    def _candidates(
+        self, pages: Sequence[Page], *, encoded: bool
+    ) -> Iterator[tuple[Page, Candidates]]:
         for batch in batches(pages, _READ_AT_ONCE):
             for lesson in self._reader.read(batch, self._labels):
-                if self._labels.roots:
-                    chances = self._model.predict(lesson, self._memory)
-                    yield lesson.page, name(lesson, chances, self._memory, self._labels)
+                chances = None
+                if any(self._labels.spans):
+                    chances = self._model.predict(lesson, self._memory, encoded=encoded)
+                yield lesson.page, name(lesson, chances, self._memory)
 
     def _opinions(
         self, text: str, evidence: Sequence[Span]
@@ -111,7 +116,7 @@ class Learner:
         """For each page: where it starts, the learner's candidates, and the evidence."""
         pages = paginate(Example(text, Annotation(spans=tuple(evidence))), self._labels)
         sureness = {span.key: span.confidence or _UNSTATED for span in evidence}
-        found, names, at = dict(self._candidates(pages)), self._labels.names, 0
+        found, names, at = dict(self._candidates(pages, encoded=True)), self._labels.names, 0
         for page in pages:
             keys = [(start, end, names[label]) for start, end, label in page.spans]
             witnessed = {(a, b, label): sureness[at + a, at + b, label] for a, b, label in keys}
@@ -121,14 +126,11 @@ class Learner:
     def rename(self, mapping: Mapping[str, str | None]) -> None:
         """Labels given the same name are merged, and one given None is deleted."""
         names = [mapping.get(old, old) for old in self._labels.names]
-        if names == self._labels.names:
-            return
-        old = self._passages.copy()
-        self._begin(self._labels.renamed(mapping), self._model)
-        for key, pages in old.items():
-            self._passages[key] = paginate(example_of(pages, names), self._labels)
-        self._model.weights.uses[:] = 0
-        self._study.add([page for pages in self._passages.values() for page in pages])
+        if not self._labels.rename(names):
+            # The weights have learnt distinctions that no longer hold.
+            examples = [(key, example_of(pages, names)) for key, pages in self._passages.items()]
+            self._begin(Labels())
+            self.load_many(examples)
 
     def keys(self) -> KeysView[int]:
         return self._passages.keys()
@@ -139,7 +141,7 @@ class Learner:
         return None if pages is None else digest(example_of(pages, self._labels.names))
 
     def dump(self) -> bytes:
-        arrays = storing.pack({"memory": self._memory.dump(), "model": self._model.dump()})
+        arrays = storing.pack({"memory": self._memory.dump(), **self._model.dump()})
         base, study = self._encoder.base if self._encoder else None, self._study
         return msgspec.msgpack.encode(
             storing.Stored(
@@ -161,10 +163,16 @@ class Learner:
         if stored.base != (encoder.base if encoder else None):
             raise ValueError("the dump was made with another encoder")
         learner = cls(encoder)
-        learner._begin(stored.labels, learner._model)
+        learner._begin(stored.labels)
         learner._passages, learner._trust = stored.passages, stored.trust
         learner._memory.restore(arrays["memory"])
-        learner._model.restore(arrays["model"])
+        learner._model.restore(arrays)
         learner._study.shelve([page for pages in stored.passages.values() for page in pages])
         learner._study.owed, learner._study.unswept = stored.owed, stored.unswept
         return learner
+
+
+@cache
+def _warm_up() -> None:
+    """Has the inner loops compiled while the first passage is being read, and not after it."""
+    Learner().learn(0, Example("a b", Annotation(spans=(Span(0, 1, "a"),))))

@@ -1,5 +1,10 @@
-"""Scores every span of a page for every family, and learns from a page's labels."""
+"""Gives every span of a page a chance for every family, and learns from a page's labels.
 
+One expert sees the text and the memory. With an encoder, a second one sees its vectors too, and
+their scores are pooled. The first stands in wherever vectors would take too long.
+"""
+
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -7,21 +12,24 @@ import numpy as np
 from tlpdesk.suggest import lattice
 from tlpdesk.suggest.clues import fill_span_rows
 from tlpdesk.suggest.counts import Arrays
+from tlpdesk.suggest.encoding import Encoder, Vectors
+from tlpdesk.suggest.expert import Expert, Inner, Truth, View, inner_chances
 from tlpdesk.suggest.hints import FAMILY, HINTS, STRENGTH, TERM, Known, fill_hints
 from tlpdesk.suggest.lessons import Lesson
 from tlpdesk.suggest.memory import Memory
-from tlpdesk.suggest.notebook import MOST_FAMILIES, Labels
+from tlpdesk.suggest.nesting import nest
 from tlpdesk.suggest.sheet import Cells, page_cells
-from tlpdesk.suggest.weights import Pointers, Rows, Weights, as_rows
-from tlpdesk.taggers.arrays import Floats, Indexes, ranges
-from tlpdesk.taggers.keys import combine
+from tlpdesk.suggest.weights import ROWS, Rows
+from tlpdesk.taggers.arrays import Floats, Indexes
 
-# The scores that spans start from: any, one inside another, a term, and by its string's strength.
-_BIAS, _INNER_BIAS, _TERM_PRIOR = -3.0, -2.0, 5.0
-_STRING_PRIORS = np.array([0, 0, 4, 5], np.float32)
-_MOVE_RATE = 0.3
 # A span less likely than this is no candidate.
 FAINT = 0.01
+# Rehearsal makes the scores too sure, so they are scaled down. The second is the part of that
+# which goes to the encoder's expert, once it has had its share of this many steps.
+_COOLING, _ENCODED, _RIPE = 0.85, 0.55, 1000
+# Until the weights have learnt how far to trust the memory, a string gets a score by its strength.
+# Half of that is left after this many steps.
+_STRING_PRIORS, _PRIOR_STEPS = np.array([0, 0, 4.5, 5], np.float32), 30
 
 
 class Chances(NamedTuple):
@@ -33,183 +41,116 @@ class Chances(NamedTuple):
 
 
 class Model:
-    def __init__(self) -> None:
-        self.weights = Weights(8)
-        self.moves: Floats = np.zeros(
-            (2, lattice.GAPS, MOST_FAMILIES + 1, MOST_FAMILIES + 1), np.float32
-        )
-        self._size = 1
-        self.random = np.random.default_rng(0)
+    def __init__(self, encoder: Encoder | None) -> None:
+        self.encoder = encoder
+        self._experts = [Expert(), Expert(encoder.width)] if encoder else [Expert()]
+        # How many pages have shown each feature.
+        self._uses = np.zeros(ROWS, np.int32)
+        self._steps = 0
 
-    def predict(self, lesson: Lesson, memory: Memory) -> Chances:
-        cells = lesson.cells(memory)
-        known = memory.recall(lesson.sheet, cells, lesson.start, None)
-        rows, pointers = self._span_rows(lesson, cells, known, memory.labels)
-        scores = self._scores(lesson, cells, known, lesson.clues.rows, rows, pointers, False)
-        self._marginals(lesson, cells, scores)
-        size = self._size
-        chances = scores[:, :size]
+    @property
+    def width(self) -> int:
+        return self._experts[0].weights.width
+
+    def predict(self, lesson: Lesson, memory: Memory, *, encoded: bool) -> Chances:
+        view, known = self._view(lesson, memory, None)
+        cells, size = view.cells, view.size
+        hits, fading = (
+            np.flatnonzero(known[:, STRENGTH]),
+            _PRIOR_STEPS / (_PRIOR_STEPS + self._steps),
+        )
+        pool = self._pool(
+            self.encoder.vectors(lesson.page.text) if self.encoder and encoded else None
+        )
+        chances = np.add.reduce([share * one.score(view, heard) for share, one, heard in pool])
+        chances[hits, known[hits, FAMILY]] += fading * _STRING_PRIORS[known[hits, STRENGTH]]
+        moves = np.add.reduce([share * one.moves(size) for share, one, _heard in pool])
+        lattice.to_chances(chances, cells.origins, view.pauses, moves)
         if memory.nested:
             parents, families = np.nonzero(chances[:, 1:] > 2 * FAINT)
-            which, children, inner_rows, inner_pointers = _nest(
-                cells, rows, known, parents, families + 1
+            inside = nest(cells, view.span_rows, known, parents, families + 1)
+            scores = [share * one.score_inner(view, inside, heard) for share, one, heard in pool]
+            inner = inner_chances(np.add.reduce(scores) / _COOLING, size)
+            np.add.at(
+                chances, inside.cells, inner * chances[parents, families + 1][inside.parents, None]
             )
-            inner = self._inner_chances(inner_rows, inner_pointers, False)[:, 0, :size]
-            np.add.at(chances, children, inner * chances[parents, families + 1][which, None])
         kept = np.flatnonzero(chances[:, 0] > FAINT)
-        return Chances(cells.first[kept], cells.last[kept], chances[kept])
+        return Chances(cells.first[kept], cells.last[kept], chances[kept, :size])
 
-    def train(self, lesson: Lesson, memory: Memory) -> None:
-        """One step on a page that the memory has counted."""
-        cells, sheet = lesson.cells(memory), lesson.sheet
+    def _pool(self, vectors: Vectors | None) -> list[tuple[float, Expert, Floats | None]]:
+        plain, other = self._experts[0], self._experts[-1]
+        if vectors is None or other.dense is None:
+            return [(_COOLING, plain, None)]
+        share = _ENCODED * min(other.dense.steps / min(self._steps + 1, _RIPE), 1)
+        return [(_COOLING - share, plain, None), (share, other, other.listen(vectors))]
+
+    def train(self, lesson: Lesson, memory: Memory, seed: int) -> None:
+        """One step on a page that is alone on its sheet, and that the memory has counted. It
+        uses the encoder's vectors only if they are ready."""
+        cells, sheet, text = lesson.cells(memory), lesson.sheet, lesson.page.text
         first, last, labels = sheet.spans
         gold, families = cells.at(first, last), np.array(memory.labels.families, np.intp)[labels]
         own = np.full(len(cells.first), -1)
         own[gold[::-1]] = (2 * families + ~sheet.outer)[::-1]
-        known = memory.recall(sheet, cells, 0, own)
-        rows, pointers = self._span_rows(lesson, cells, known, memory.labels)
+        view, known = self._view(lesson, memory, own)
         if not lesson.page.met:
-            self.weights.uses[_own_rows(lesson, rows[gold, :-HINTS])] += 1
-        gold, families = gold[sheet.outer], families[sheet.outer]
-        seed = int(self.random.integers(1 << 30))
-        if memory.nested:
-            _which, children, inner_rows, inner_pointers = _nest(cells, rows, known, gold, families)
-            self.weights.thin(inner_rows, seed)
-            errors = self._inner_chances(inner_rows, inner_pointers, True)
-            inner = np.flatnonzero(own[children] >= 0)
-            errors[inner, 0, 0] -= 1
-            errors[inner, 0, own[children[inner]] // 2] -= 1
-            self.weights.update(inner_rows, inner_pointers, errors)
-        unit_rows = lesson.clues.rows.copy()
-        self.weights.thin(unit_rows, seed)
-        self.weights.thin(rows, seed)
-        errors = self._scores(lesson, cells, known, unit_rows, rows, pointers, True)
-        moved = self._marginals(lesson, cells, errors)
-        errors[gold, 0] -= 1
-        errors[gold, families] -= 1
-        self.weights.update(rows, pointers, errors[:, None])
-        unit_errors = np.zeros((len(lesson), lattice.ROLES, self.weights.width), np.float32)
-        lattice.share_out(errors, cells.origins, unit_errors)
-        self.weights.update(unit_rows, _no_pointers(len(lesson)), unit_errors)
-        pauses, reached, before = lesson.clues.pauses, 0, 0
-        outer = zip(
-            cells.first[gold].tolist(), cells.last[gold].tolist(), families.tolist(), strict=True
+            self._uses[_own_rows(lesson, view.span_rows[gold, :-HINTS])] += 1
+        gold, families, inner = gold[sheet.outer], families[sheet.outer], None
+        if memory.nested and (last > first).any():
+            inside = nest(cells, view.span_rows, known, gold, families)
+            places = np.flatnonzero(own[inside.cells] >= 0)
+            inner = Inner(inside, places, own[inside.cells[places]] // 2)
+        moves = lattice.moves_made(
+            cells.first[gold], cells.last[gold], families, view.pauses, view.size
         )
-        for start, end, family in (*outer, (len(lesson), 0, 0)):
-            gap = (
-                lattice.TOUCHING
-                if start == reached
-                else lattice.APART + int(pauses[reached:start].any())
-            )
-            moved[gap, before, family] -= 1
-            reached, before = end + 1, family
-        moves, squares = self.moves[:, :, : moved.shape[1], : moved.shape[1]]
-        squares += moved * moved
-        moves -= _MOVE_RATE * moved / np.sqrt(1 + squares)
-
-    def dump(self) -> Arrays:
-        return {**self.weights.dump(), "moves": self.moves}
-
-    def restore(self, arrays: Arrays) -> None:
-        self.weights.restore(arrays)
-        self.moves[:] = arrays["moves"]
+        truth = Truth(gold, families, moves, inner)
+        self._experts[0].train(view, truth, None, seed)
+        if self.encoder and self.encoder.has(text):
+            self._experts[1].train(view, truth, self.encoder.vectors(text), seed // 2)
+        self._steps += 1
 
     def release(self, lesson: Lesson) -> None:
-        """Drops what only this page has taught."""
+        """A page is gone. The features that no other has shown start afresh."""
         first, last, _labels = lesson.sheet.spans
         cells = page_cells(len(lesson), int((last - first).max(initial=0)) + 1)
-        rows = np.empty((len(cells.first), lesson.clues.parts.shape[2]), np.int32)
-        fill_span_rows(lesson.clues.parts, cells.origins, rows)
-        self.weights.release(_own_rows(lesson, rows[cells.at(first, last)]))
+        rows = _own_rows(lesson, _span_rows(lesson, cells)[cells.at(first, last), :-HINTS])
+        self._uses[rows] -= 1
+        for expert in self._experts:
+            expert.weights.clear(rows[self._uses[rows] == 0])
 
-    def _span_rows(
-        self, lesson: Lesson, cells: Cells, known: Known, labels: Labels
-    ) -> tuple[Rows, Pointers]:
-        self._size = len(labels.roots) + 1
-        if (size := self._size + 1) > self.weights.width:
-            self.weights.widen(-(-size // 4) * 4)
+    def dump(self) -> dict[str, Arrays]:
+        rows = np.flatnonzero(self._uses).astype(np.int32)
+        own: Arrays = {"rows": rows, "uses": self._uses[rows], "steps": np.array([self._steps])}
+        return {"model": own} | {str(at): one.dump() for at, one in enumerate(self._experts)}
+
+    def restore(self, parts: Mapping[str, Arrays]) -> None:
+        own = parts["model"]
+        self._uses[own["rows"]], self._steps = own["uses"], int(own["steps"][0])
+        for at, expert in enumerate(self._experts):
+            expert.restore(parts[str(at)])
+
+    def _view(self, lesson: Lesson, memory: Memory, own: Indexes | None) -> tuple[View, Known]:
+        cells, labels = lesson.cells(memory), memory.labels
+        size = len(labels.roots) + 1
+        if size >= self.width:
+            for expert in self._experts:
+                expert.widen(size // 4 * 4 + 4)
+        known = memory.recall(lesson.sheet, cells, lesson.start, own)
         first, last, named = lesson.terms
-        known[cells.at(first, last), TERM] = np.array([*labels.families, 0])[named] + 1
-        parts = lesson.clues.parts
-        rows = np.empty((len(known), parts.shape[2] + HINTS), np.int32)
-        pointers = np.zeros((len(known), HINTS), np.int8)
-        fill_span_rows(parts, cells.origins, rows)
-        fill_hints(known, cells.origins, rows, pointers)
-        return rows, pointers
+        if len(first):
+            known[cells.at(first, last), TERM] = np.array([*labels.families, 0])[named] + 1
+        rows, pointers = _span_rows(lesson, cells), np.zeros((len(known), HINTS), np.int8)
+        fill_hints(known, cells.origins, lesson.clues.pauses, rows, pointers)
+        return View(cells, lesson.clues.pauses, lesson.clues.rows, rows, pointers, size), known
 
-    def _scores(
-        self,
-        lesson: Lesson,
-        cells: Cells,
-        known: Known,
-        unit_rows: Rows,
-        rows: Rows,
-        pointers: Pointers,
-        thinned: bool,
-    ) -> Floats:
-        units = self.weights.score(unit_rows, _no_pointers(len(lesson)), lattice.ROLES, thinned)
-        units[:, lattice.OPENS] += _BIAS
-        scores = self.weights.score(rows, pointers, 1, thinned)[:, 0]
-        hits, terms = np.flatnonzero(known[:, STRENGTH]), np.flatnonzero(known[:, TERM] > 1)
-        scores[hits, known[hits, FAMILY]] += _STRING_PRIORS[known[hits, STRENGTH]]
-        scores[terms, known[terms, TERM] - 1] += _TERM_PRIOR
-        lattice.add_units(scores, cells.origins, units)
-        return scores
 
-    def _marginals(self, lesson: Lesson, cells: Cells, scores: Floats) -> Floats:
-        size = self._size
-        moves = np.exp(self.moves[0, :, :size, :size], dtype=np.float64)
-        used = np.zeros(moves.shape, np.float32)
-        lattice.marginals(scores, cells.origins, lesson.clues.pauses, moves, used)
-        scores[:, size:] = 0
-        return used
-
-    def _inner_chances(self, rows: Rows, pointers: Pointers, thinned: bool) -> Floats:
-        size = self._size
-        scores = self.weights.score(rows, pointers, 1, thinned)
-        odds = np.exp(np.minimum(scores[:, 0, 1:size] + _INNER_BIAS, 30))
-        scores[:] = 0
-        scores[:, 0, 1:size] = odds / (1 + odds.sum(1, keepdims=True))
-        scores[:, 0, 0] = scores[:, 0].sum(1)
-        return scores
+def _span_rows(lesson: Lesson, cells: Cells) -> Rows:
+    """The last HINTS columns are left to be filled."""
+    rows = np.empty((len(cells.first), lesson.clues.parts.shape[2] + HINTS), np.int32)
+    fill_span_rows(lesson.clues.parts, cells.origins, rows)
+    return rows
 
 
 def _own_rows(lesson: Lesson, span_rows: Rows) -> Rows:
     units = lesson.clues.rows[lesson.clues.rows >= 0]
     return np.append(units[:, None] + np.arange(lattice.ROLES, dtype=np.int32), span_rows)
-
-
-def _no_pointers(count: int) -> Pointers:
-    return np.empty((count, 0), np.int8)
-
-
-def _nest(
-    cells: Cells, rows: Rows, known: Known, parents: Indexes, families: Indexes
-) -> tuple[Indexes, Indexes, Rows, Pointers]:
-    """Every stretch inside each parent: the parent's place, its own cell, and its features."""
-    starts, ends = cells.first[parents], cells.last[parents]
-    which = np.repeat(np.arange(len(parents)), ends - starts + 1)
-    first = ranges(starts, ends - starts + 1)
-    sizes = ends[which] - first + 1
-    children, which = ranges(cells.origins[first], sizes), np.repeat(which, sizes)
-    proper = children != parents[which]
-    children, which = children[proper], which[proper]
-    place = 2 * (cells.first[children] == starts[which]) + (cells.last[children] == ends[which])
-    own, parent = rows[children], rows[parents[which]]
-    hint = rows.shape[1] - HINTS
-    columns = [
-        own[:, [0, 1, 2, 4, 8, 9, 10, 13, 14]],
-        parent[:, [1, 13, 14, hint]] * 7 + own[:, :1] + (1 << 22),
-        parent[:, :1] + own[:, :1],
-        own[:, [hint, hint + 1, hint + 3]],
-        families[which, None],
-        parent[:, hint + 3 : hint + 4] * 3 + own[:, hint + 1 : hint + 2],
-    ]
-    keys = np.concatenate(columns, 1).astype(np.uint64)
-    keys = combine(
-        keys, np.arange(keys.shape[1], dtype=np.uint64), place.astype(np.uint64)[:, None], 1
-    )
-    pointers = np.zeros((len(children), 5), np.int8)
-    pointers[:, :2] = known[children, FAMILY, None]
-    pointers[:, 2:] = families[which, None]
-    return which, children, as_rows(keys), pointers

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from itertools import accumulate
 
@@ -51,23 +51,20 @@ class Labels(Struct):
         return self.names.index(name)
 
     def family(self, name: str) -> int:
-        root = root_of(name)
+        root = name.partition("/")[0]
         if root not in self.roots and len(self.roots) < MOST_FAMILIES:
             self.roots.append(root)
         return self.roots.index(root) + 1 if root in self.roots else MOST_FAMILIES
 
-    def renamed(self, mapping: Mapping[str, str | None]) -> "Labels":
-        """With no label counted yet. A family passes to the new root of its commonest label,
-        unless a larger one has. The others keep their places, with no name."""
-        roots = [""] * len(self.roots)
-        for label in np.argsort(self.spans)[::-1].tolist():
-            name, place = (
-                mapping.get(self.names[label], self.names[label]),
-                self.families[label] - 1,
-            )
-            if name is not None and not roots[place] and root_of(name) not in roots:
-                roots[place] = root_of(name)
-        return Labels(roots=roots)
+    def rename(self, names: Sequence[str | None]) -> bool:
+        """Gives each label its new name, unless labels or families would be joined, split or lost."""
+        renamed = Labels()
+        for name in filter(None, names):
+            renamed.number(name)
+        if renamed.families != self.families:
+            return False
+        self.names, self.roots = renamed.names, renamed.roots
+        return True
 
     def count(self, pages: Iterable[Page], change: int) -> None:
         for label, count in Counter(mark[2] for page in pages for mark in page.spans).items():
@@ -76,10 +73,6 @@ class Labels(Struct):
     def members(self, family: int) -> Indexes:
         """The family's labels that have spans."""
         return np.flatnonzero((np.array(self.families) == family) & (np.array(self.spans) > 0))
-
-
-def root_of(name: str) -> str:
-    return name.partition("/")[0] or name
 
 
 def cut(text: str, spans: Sequence[Span] = ()) -> list[str]:

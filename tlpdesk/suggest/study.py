@@ -1,5 +1,6 @@
 """Decides which pages the model trains on and which the memory recounts, in bounded steps."""
 
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,13 +13,15 @@ from tlpdesk.suggest.notebook import Labels, Page
 from tlpdesk.suggest.sheet import Sheet
 
 # Work is counted and not timed, so that results repeat. It is in spans scored: what follows a
-# finished passage, what an idle moment may take, and what any page costs besides its spans.
-_AFTER_PASSAGE, _WHEN_IDLE, _PER_PAGE = 16_000, 8_000, 400
-# The most steps that follow a passage, and the steps that a page is owed in all.
-_MOST_STEPS, _OWED_PER_PAGE = 12, 12
-_MOST_OWED = 60_000
-# The pages that are kept ready for rehearsal.
-_AT_HAND = 600
+# finished passage and what an idle moment may take; what a step costs besides, and reading a page.
+_AFTER_PASSAGE, _WHEN_IDLE = 18_000, 8_000
+_PER_STEP, _PER_READING = 800, 1200
+# The steps that a page is owed, and the most that may be owed.
+_OWED_PER_PAGE, _MOST_OWED = 12, 60_000
+# What comes next resembles what came last, so this share of the steps goes to this many pages.
+_RECENT_SHARE, _RECENT = 0.1, 20
+# How many pages are kept ready for rehearsal, and how many of a bulk are put through the encoder.
+_AT_HAND, _ENCODED = 600, 1000
 # In characters: what is recounted in a step, and what is counted at once.
 _RECOUNTED, _COUNTED = 1500, 30_000
 
@@ -34,6 +37,7 @@ class Study:
         self._places: dict[Page, int] = {}
         self._unmet: dict[Page, None] = {}
         self._at_hand: dict[Page, Lesson] = {}
+        self._unencoded: deque[Page] = deque(maxlen=_ENCODED if model.encoder else 0)
         self._random = np.random.default_rng(0)
         self.owed = self.unswept = self._swept = 0
 
@@ -48,6 +52,7 @@ class Study:
             self._pages.append(page)
             if not page.met:
                 self._unmet[page] = None
+        self._unencoded += pages
 
     def add(self, pages: Sequence[Page]) -> None:
         arrived = self._memory.arrived
@@ -78,25 +83,34 @@ class Study:
         self.owed = min(self.owed + _OWED_PER_PAGE * len(pages), _OWED_PER_PAGE * len(self._pages))
 
     def follow_up(self, pages: Sequence[Page]) -> None:
-        """Trains on a passage that has just been added, among pages that are at hand."""
+        """Trains on a passage that has just been added, on earlier pages, and on it again."""
         self._sweep()
-        work = self._train(self._any(self._pages)) if len(self._pages) > _AT_HAND else 0
+        work = 0
         for page in pages:
-            work += self._train(page)
+            self._encode(page)
+            work += 2 * self._train(page)
             if work >= _AFTER_PASSAGE:
                 return
-        at_hand = list(self._at_hand)
-        for _step in range(min(_MOST_STEPS, 3 * len(at_hand))):
+        for _step in range(3 * len(self._pages)):
             if work >= _AFTER_PASSAGE:
                 break
-            work += self._train(self._any(at_hand))
+            recent = self._random.random() < _RECENT_SHARE
+            work += self._train(self._any(self._pages[-_RECENT:] if recent else self._pages))
+        for page in pages:
+            self._train(page)
 
     def practise(self) -> bool:
         """The newest of the pages that were never trained on come first."""
-        due, work = self._sweep(), 0
+        due, work = self._sweep() or bool(self._unencoded), 0
+        if self._unencoded and (page := self._unencoded.pop()) in self._places:
+            self._encode(page)
         while work < _WHEN_IDLE and (self._unmet or self.owed):
             work += self._train(self._unmet.popitem()[0] if self._unmet else self._any(self._pages))
         return due or work > 0
+
+    def _encode(self, page: Page) -> None:
+        if self._model.encoder:
+            self._model.encoder.prepare([page.text])
 
     def _any(self, pages: Sequence[Page]) -> Page:
         return pages[int(self._random.integers(len(pages)))]
@@ -108,14 +122,14 @@ class Study:
         return self.reader.read([page], self._labels)
 
     def _train(self, page: Page) -> int:
-        work = _PER_PAGE
-        for lesson in self._lessons(page):
+        work = _PER_STEP + _PER_READING * (page not in self._at_hand)
+        for lesson in self._lessons(page) if self._labels.roots else ():
             self._at_hand[page] = lesson
             if len(self._at_hand) > _AT_HAND:
                 del self._at_hand[next(iter(self._at_hand))]
-            self._model.train(lesson, self._memory)
-            work += len(lesson.cells(self._memory).first)
-        page.met = True
+            self._model.train(lesson, self._memory, int(self._random.integers(1 << 30)))
+            work += len(lesson.cells(self._memory).first) * (8 + self._model.width) // 20
+            page.met = True
         self._unmet.pop(page, None)
         self.owed = max(self.owed - 1, 0)
         return work

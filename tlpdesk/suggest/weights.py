@@ -27,7 +27,7 @@ ABSENT = -1
 _RATE, _FLOOR = 0.1, 0.05
 # How much faster the weight for a pointed-at family moves.
 _POINTED = 2.0
-_DROPPED = 0.3
+_FIRST_WIDTH = 8
 # An error smaller than this teaches nothing.
 _SLIGHT = 0.01
 
@@ -72,17 +72,7 @@ def _score(table: Floats, rows: Rows, pointers: Pointers, scale: float, scores: 
 
 
 @njit(cache=True, fastmath=True)
-def _update(
-    table: Floats,
-    squares: Floats,
-    rows: Rows,
-    pointers: Pointers,
-    errors: Floats,
-    rate: float,
-    floor: float,
-    slight: float,
-    tied: float,
-) -> None:
+def _update(table: Floats, squares: Floats, rows: Rows, pointers: Pointers, errors: Floats) -> None:
     items, run, width = errors.shape
     first_hint = rows.shape[1] - pointers.shape[1]
     for item in range(items):
@@ -90,67 +80,67 @@ def _update(
             square = np.float32(0)
             for column in range(width - 1):
                 square += errors[item, part, column] ** 2
-            if square < slight * slight:
+            if square < _SLIGHT * _SLIGHT:
                 continue
             for feature in range(rows.shape[1]):
                 if rows[item, feature] == ABSENT:
                     continue
                 row = rows[item, feature] + part
                 squares[row] += square
-                step = np.float32(rate / math.sqrt(floor + squares[row]))
+                step = np.float32(_RATE / math.sqrt(_FLOOR + squares[row]))
                 for column in range(width - 1):
                     table[row, column] -= step * errors[item, part, column]
                 if feature >= first_hint and pointers[item, feature - first_hint]:
                     family = pointers[item, feature - first_hint]
-                    table[row, width - 1] -= tied * step * errors[item, part, family]
+                    table[row, width - 1] -= _POINTED * step * errors[item, part, family]
 
 
 class Weights:
-    """`rows` has a row of features for each item. `pointers` covers its last columns."""
+    """`rows` has a row of features for each item, and `pointers` covers its last columns. Each
+    feature stands for `run` rows of the table. Training drops the share `dropped` of them."""
 
-    def __init__(self, width: int) -> None:
-        self.table: Floats = np.zeros((ROWS, width), np.float32)
-        self.squares: Floats = np.zeros(ROWS, np.float32)
-        # How many passages have shown each feature.
-        self.uses = np.zeros(ROWS, np.int32)
+    def __init__(self, dropped: float) -> None:
+        self._table: Floats = np.zeros((ROWS, _FIRST_WIDTH), np.float32)
+        self._squares: Floats = np.zeros(ROWS, np.float32)
+        self._dropped = dropped
 
     @property
     def width(self) -> int:
-        return int(self.table.shape[1])
+        return int(self._table.shape[1])
 
     def widen(self, width: int) -> None:
-        self.table = np.insert(self.table, [-1] * (width - self.width), 0, axis=1)
+        used, wider = np.flatnonzero(self._squares), np.zeros((ROWS, width), np.float32)
+        wider[used] = np.insert(self._table[used], [-1] * (width - self.width), 0, axis=1)
+        self._table = wider
 
-    def release(self, rows: Rows) -> None:
-        """A passage with these features is gone. Those that no other has shown start afresh."""
-        self.uses[rows] -= 1
-        unused = rows[self.uses[rows] <= 0]
-        self.uses[unused] = self.table[unused] = self.squares[unused] = 0
+    def clear(self, rows: Rows) -> None:
+        self._table[rows] = self._squares[rows] = 0
+
+    def thin(self, rows: Rows, seed: int) -> Rows:
+        """Without some features, as a new passage would lack some."""
+        kept = rows.copy()
+        _thin(kept, self._dropped, seed)
+        return kept
+
+    def score(self, rows: Rows, pointers: Pointers | None, run: int, thinned: bool) -> Floats:
+        scores = np.zeros((len(rows), run, self.width), np.float32)
+        scale = 1.0 if thinned else 1 - self._dropped
+        _score(self._table, rows, _or_none(pointers, rows), scale, scores)
+        return scores
+
+    def update(self, rows: Rows, pointers: Pointers | None, errors: Floats) -> None:
+        """`errors` is chance less truth, in the shape of the scores."""
+        _update(self._table, self._squares, rows, _or_none(pointers, rows), errors)
 
     def dump(self) -> Arrays:
-        rows = np.flatnonzero((self.squares > 0) | (self.uses > 0)).astype(np.int32)
-        return {
-            "rows": rows,
-            "table": self.table[rows],
-            "squares": self.squares[rows],
-            "uses": self.uses[rows],
-        }
+        rows = np.flatnonzero(self._squares).astype(np.int32)
+        return {"rows": rows, "table": self._table[rows], "squares": self._squares[rows]}
 
     def restore(self, arrays: Arrays) -> None:
         rows = arrays["rows"]
-        self.table = np.zeros((ROWS, arrays["table"].shape[1]), np.float32)
-        self.table[rows], self.squares[rows] = arrays["table"], arrays["squares"]
-        self.uses[rows] = arrays["uses"]
+        self._table = np.zeros((ROWS, arrays["table"].shape[1]), np.float32)
+        self._table[rows], self._squares[rows] = arrays["table"], arrays["squares"]
 
-    def thin(self, rows: Rows, seed: int) -> None:
-        """Drops features in place, as a new passage would lack some."""
-        _thin(rows, _DROPPED, seed)
 
-    def score(self, rows: Rows, pointers: Pointers, run: int, thinned: bool) -> Floats:
-        scores = np.zeros((len(rows), run, self.width), np.float32)
-        _score(self.table, rows, pointers, 1.0 if thinned else 1 - _DROPPED, scores)
-        return scores
-
-    def update(self, rows: Rows, pointers: Pointers, errors: Floats) -> None:
-        """`errors` is chance less truth, in the shape of the scores."""
-        _update(self.table, self.squares, rows, pointers, errors, _RATE, _FLOOR, _SLIGHT, _POINTED)
+def _or_none(pointers: Pointers | None, rows: Rows) -> Pointers:
+    return np.empty((len(rows), 0), np.int8) if pointers is None else pointers
