@@ -19,6 +19,8 @@ def test_a_file_is_mined_and_a_sheet_of_its_variants_unifies_it(cli, write, tmp_
     assert cli("terms", source, "--show", "variants", "--out", sheet)[0] == 0
     assert cli("terms", source, "--import", sheet, "--export-corpus", out)[0] == 0
     assert lines(out.read_text("utf-8"))[2]["text"] == "check fuel line"
+    assert cli("terms", source, "--import", sheet, "--export-corpus", tmp_path / "out.csv")[0] == 0
+    assert (tmp_path / "out.csv").read_text("utf-8").endswith(",check fuel line\n")
 
 
 def test_a_projects_dictionary_is_curated(cli, write, project, tmp_path):

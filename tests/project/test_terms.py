@@ -93,6 +93,16 @@ def test_editing_merges_renames_and_refuses_a_loop(project):
     assert list(terms)[1:] == [Term("ram", None, ("rm",))]
 
 
+def test_a_list_as_people_type_it_joins_the_terms_and_labels_that_are_there(project, write):
+    project.terms.add(Term("Seal", aliases=("sl",)))
+    sheet = "Term;Label;Aliases\nseal;ＩＴＥＭ;SL| seal |o-ring\nball\xa0 valve;item;\n```\n"
+    project.terms.import_list(write("a.csv", sheet))
+    assert list(project.terms) == [
+        Term("ball valve", "Item"),
+        Term("Seal", "Item", ("sl", "o-ring")),
+    ]
+
+
 def test_an_annotator_mines_their_own_share_and_takes_nothing_away(plant):
     plant.terms.add(Term("fuel line", "Item"))
     plant.team.assign(["ann", "bo"], overlap=0)

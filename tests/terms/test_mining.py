@@ -100,6 +100,13 @@ def test_only_a_plain_statement_is_ticked():
     }
 
 
+def test_a_settled_term_does_not_come_back(orders):
+    for group in orders.variants(Lexicon()):
+        lexicon = Lexicon((Term(group.text, aliases=tuple(group.ticked)),))
+        dismissed = {(group.text.lower(), o.text.lower()) for o in group.options}
+        assert group.text not in [each.text for each in orders.variants(lexicon, dismissed)]
+
+
 def test_a_spelling_is_ticked_for_one_term_only(orders):
     groups = orders.variants(Lexicon())
     texts = [text.lower() for group in groups for text in (group.text, *group.ticked)]

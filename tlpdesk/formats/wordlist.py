@@ -42,10 +42,15 @@ def read_terms(file: InputFile) -> list[Term]:
     return terms
 
 
+def _clean(text: str) -> str:
+    """Fixed-width exports pad with NULs."""
+    return text.replace("\0", "").strip()
+
+
 def _from_lines(file: InputFile) -> Iterator[Term]:
     with file.open() as stream:
         lines = [
-            line for line in map(str.strip, stream) if line and not line.startswith(("# ", "```"))
+            line for line in map(_clean, stream) if line and not line.startswith(("# ", "```"))
         ]
     if lines and column_key(lines[0].split("\t")[0]) in _TERM_NAMES:
         del lines[0]
@@ -84,9 +89,10 @@ def _from_table(file: InputFile) -> Iterator[Term]:
     columns, ticked = [term, *map(table.find, others)], table.find(["ticked"])
     for _line, cells in table.rows():
         text, label, aliases, broader = (
-            "" if at is None else _GUARD.sub("", cells[at]).strip() for at in columns
+            "" if at is None else _GUARD.sub("", _clean(cells[at])) for at in columns
         )
-        if text and (ticked is None or column_key(cells[ticked]) not in _UNTICKED):
+        is_term = text and not text.startswith("```")
+        if is_term and (ticked is None or column_key(cells[ticked]) not in _UNTICKED):
             yield Term(text, label or None, split_list(aliases), split_list(broader))
 
 

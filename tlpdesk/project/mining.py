@@ -6,14 +6,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import msgspec
 from msgspec.structs import replace
 
 from tlpdesk.corpus.lexicon import Lexicon, Term
+from tlpdesk.corpus.record import Record
 from tlpdesk.corpus.scheme import Kind
 from tlpdesk.errors import UserError
+from tlpdesk.formats.atomic import refuse_overwriting, replacing
+from tlpdesk.formats.sheets import csv_bytes
 from tlpdesk.formats.writers import Written
 from tlpdesk.i18n import _, ngettext
 from tlpdesk.progress import Progress, Update, silent
@@ -135,15 +139,20 @@ class Mining:
         return write.change
 
     def export_corpus(self, path: str | PathLike[str], format: str | None = None) -> Written:
-        """As `Project.export` writes it, but with each alias replaced by its term."""
+        """As `Project.export` writes it, but with each alias replaced by its term. But a .csv file
+        gets a row for each document, with its id, text and metadata."""
         project = self._project
         if not any(term.aliases for term in project.terms):
             raise UserError(_("No term has an alias yet. Confirm or import some variants first."))
         replacer = Replacer(project.terms, project.segmenter())
-        # The same project but for its records, so that every format and check of export applies.
-        rewritten = copy(project)
-        vars(rewritten)["records"] = lambda layer=None: map(replacer, project.records(layer))
-        written = rewritten.export(path, format=format)
+        if not format and (target := Path(path)).suffix.lower() == ".csv":
+            refuse_overwriting(target, project.location.files)
+            written = _write_sheet(list(map(replacer, project.records())), target)
+        else:
+            # The same project but for its records, so that every format of export applies.
+            rewritten = copy(project)
+            vars(rewritten)["records"] = lambda layer=None: map(replacer, project.records(layer))
+            written = rewritten.export(path, format=format)
         written.notices.append(_("Aliases replaced: {n:,}.").format(n=replacer.replaced))
         if replacer.kept:
             words = _("Aliases kept because a span starts or ends inside them: {n:,}.")
@@ -209,6 +218,18 @@ class Mining:
             if room <= 0:
                 break
         return dict(sorted(texts.items()))
+
+
+def _write_sheet(records: Sequence[Record], target: Path) -> Written:
+    names = list(dict.fromkeys(name for record in records for name in record.meta))
+    values = ([r.id, r.text, *map(r.meta.get, names)] for r in records)
+    cells = (["" if value is None else str(value) for value in row] for row in values)
+    with replacing(target) as out:
+        out.write(csv_bytes([["id", "text", *names], *cells]))
+    written = Written(len(records), sum(len(record.parts) for record in records))
+    if spans := sum(len(part.annotation.spans) for record in records for part in record.parts):
+        written.notices.append(_("Spans left out, which JSONL would keep: {n:,}.").format(n=spans))
+    return written
 
 
 def _dismiss(write: Write, kind: _Kind, term: str, texts: Iterable[str]) -> None:

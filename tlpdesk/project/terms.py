@@ -99,6 +99,12 @@ class Terms:
         file = InputFile(Path(path), ReadOptions(encoding=encoding))
         terms = read_terms(file)
         with self._gate.write(_("Import terms from {name}").format(name=file.path.name)) as write:
+            # A label that is typed in another case or width is the scheme's own.
+            names = [name for kind, name in write.codec.ids if kind is Kind.SPAN]
+            own = {fold(name): name for name in names}
+            for at, term in enumerate(terms):
+                if term.label and term.label not in names:
+                    terms[at] = replace(term, label=own.setdefault(fold(term.label), term.label))
             count = add_terms(write, terms)
             added = ngettext("Added or updated {n:,} term.", "Added or updated {n:,} terms.", count)
             write.change.notices += added.format(n=count), *file.notices

@@ -12,7 +12,7 @@ from tlpdesk.terms.candidates import ranked
 from tlpdesk.terms.dictionary import main_spellings
 from tlpdesk.terms.finder import Finder
 from tlpdesk.terms.hierarchy import LEAST_SIMILARITY, Hierarchy
-from tlpdesk.terms.proposals import Candidate, Group, Option, Reason
+from tlpdesk.terms.proposals import CONTRASTS, Candidate, Group, Option, Reason
 from tlpdesk.terms.variants import Variants
 from tlpdesk.terms.wording import Wording
 from tlpdesk.text.characters import fold
@@ -83,7 +83,8 @@ class Study:
         variants.consider(terms)
         promising = map(variants.plain, list(self._candidates)[:_PROMISING])
         found = {
-            key: [o for text in (key, *map(fold, term.aliases)) for o in variants.of(text)]
+            key: variants.of(key)
+            + [o for a in term.aliases for o in variants.of(fold(a)) if o.ticked]
             for key, term in terms.items()
         }
         # What the dictionary's own terms are about to take in is not proposed a second time.
@@ -100,7 +101,8 @@ class Study:
         groups, placed = [], set[str]()
         for group in self._groups(lexicon, found, is_open):
             free = {text for text in group.ticked if fold(text) not in placed}
-            if group.is_term or (free and fold(group.text) not in placed):
+            may_hold_one = any(option.reason not in CONTRASTS for option in group.options)
+            if may_hold_one if group.is_term else free and fold(group.text) not in placed:
                 groups.append(group.ticking(free))
                 placed.update(map(fold, (group.text, *free)))
         return groups

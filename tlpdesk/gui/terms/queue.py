@@ -40,7 +40,7 @@ class Queue(QStackedWidget, Generic[T]):
         self._all: list[T] | None = None
         # Those whose writes are under way, and those that an undo may bring back.
         self._leaving: set[str] = set()
-        self._left: set[str] = set()
+        self._left: set[T] = set()
         self.search, self.table = field(_("Filter"), search=True), Table(heading)
         self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.title, self.occurrences = Line(colour="text"), OccurrencesPane(desk, service)
@@ -75,9 +75,9 @@ class Queue(QStackedWidget, Generic[T]):
 
     def _present(self, found: list[T]) -> None:
         self._all = found
-        back = self._left & {each.text for each in found} - self._leaving
-        self._left -= back
-        self._fill(next((each.text for each in found if each.text in back), None))
+        back = [each for each in found if each in self._left and each.text not in self._leaving]
+        self._left.difference_update(back)
+        self._fill(back[0].text if back else None)
 
     def _fill(self, wanted: str | None = None) -> None:
         """The cursor stays on its proposal or, if that has gone, moves to the next that is left."""
@@ -107,7 +107,7 @@ class Queue(QStackedWidget, Generic[T]):
         def done(change: Change) -> None:
             self._all = [each for each in self._all or () if each.text not in texts]
             self._leaving -= texts
-            self._left |= texts
+            self._left.update(items)
             self._desk.offer_undo(change)
 
         def failed(reason: str) -> None:

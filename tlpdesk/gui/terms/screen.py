@@ -53,7 +53,9 @@ class TermsScreen(QWidget):
             )
             for name, writer in LIST_WRITERS.items()
         }
-        exports[_("The corpus, with aliases replaced…")] = partial(self._export_corpus)
+        for name in ("CSV", "JSONL"):
+            words = _("The corpus with aliases replaced, as {format}…").format(format=name)
+            exports[words] = partial(self._export_corpus, name.lower())
         self.exporting = menu_button(_("Export"), "export", exports)
         work = (self._meter, self.cancel, self.resume, (self.status, 1))
         title = row(text(_("Terms"), "title"), L, *work, self.importing, self.exporting)
@@ -134,13 +136,13 @@ class TermsScreen(QWidget):
         proposed = desk.project.location.beside(name + LIST_WRITERS[format].suffix)
         files.choose_target(self, _("Export the dictionary"), proposed, chosen)
 
-    def _export_corpus(self) -> None:
+    def _export_corpus(self, suffix: str) -> None:
         desk = self._desk
 
         def chosen(path: Path) -> None:
             desk.start(f"export {path}", _("Exporting"), service.export_corpus, path, done=desk.say)
 
-        proposed = desk.project.location.beside("-unified.jsonl")
+        proposed = desk.project.location.beside(f"-unified.{suffix}")
         files.choose_target(self, _("Export the corpus, with aliases replaced"), proposed, chosen)
 
     def showEvent(self, event: QShowEvent) -> None:
