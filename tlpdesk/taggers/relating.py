@@ -24,10 +24,12 @@ _SECOND_MEMBER = "relations-second.safetensors"
 
 # Tuned by cross-validation on the work order and fault corpora: the least chance of a relation
 # between given spans, and the least once the doubts about predicted spans are counted in.
-_THRESHOLD = 0.45
-_DOUBTED_THRESHOLD = 0.2
-# The share of the vote that goes to another model's opinion.
+_THRESHOLD = 0.5
+_DOUBTED_THRESHOLD = 0.25
+# Tuned on the validation set of the work orders: the share of the vote that goes to the encoder's
+# opinion, and the doubted threshold for it, since it is surer of its spans than it should be.
 _OPINION_SHARE = 0.5
+_OPINION_THRESHOLD = 0.4
 # Larger groups leave the processor's cache.
 _CHARACTERS_AT_ONCE = 100_000
 _PAIRS_AT_ONCE = 4096
@@ -81,7 +83,7 @@ class Relater:
             given = [s.confidence or 1 for e in spans.examples for s in e.annotation.spans]
             sure = np.array(given)[spans.given]
             chances *= sure[pairs.left] * sure[pairs.right]
-            kept &= chances > _DOUBTED_THRESHOLD
+            kept &= chances > (_OPINION_THRESHOLD if opinion else _DOUBTED_THRESHOLD)
         return self._annotations(pairs[kept], classes[kept], chances[kept])
 
     def _votes(self, pairs: Pairs, allowed: Flags, opinion: Opinion | None) -> Floats:
