@@ -71,6 +71,7 @@ class Annotation(Struct, frozen=True, omit_defaults=True, gc=False):
     `words` is None until someone corrects them. `rejected` holds the suggestions that were turned
     down, so that they do not come back. `question` is an annotator's, for the decision-maker.
     `picked` says that the passage was labelled because it was the most useful, not in its turn.
+    A prediction may have `confidences`, one for each of its categories.
     """
 
     state: State = State.TODO
@@ -82,6 +83,10 @@ class Annotation(Struct, frozen=True, omit_defaults=True, gc=False):
     rejected: tuple[Span, ...] = ()
     question: str = ""
     picked: bool = False
+    confidences: tuple[float, ...] = ()
+
+    def sureness(self) -> dict[str, float]:
+        return dict(zip(self.categories, self.confidences, strict=False))
 
     def shifted(self, by: int) -> Self:
         if not by:
@@ -141,6 +146,8 @@ class Annotation(Struct, frozen=True, omit_defaults=True, gc=False):
         labels = [s.label for s in self.spans] + [r.label for r in self.relations]
         if not all(map(str.strip, (*labels, *self.categories))):
             raise UserError(_("A span or a relation has an empty label. Give it a name."))
+        if len(self.confidences) not in (0, len(self.categories)):
+            raise UserError(_("Give one confidence for each category, or none."))
         count = len(self.spans)
         for relation in self.relations:
             if not (0 <= relation.head < count and 0 <= relation.tail < count):

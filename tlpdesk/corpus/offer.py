@@ -12,6 +12,7 @@ class Offer(Struct, frozen=True):
     spans: tuple[Span, ...] = ()
     reasons: tuple[str, ...] = ()
     links: tuple[Link, ...] = ()
+    categories: tuple[str, ...] = ()
 
 
 NO_OFFER = Offer()

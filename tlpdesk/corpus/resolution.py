@@ -6,6 +6,7 @@ from enum import StrEnum
 from msgspec.structs import replace
 
 from tlpdesk.corpus.annotation import EMPTY, Annotation, State
+from tlpdesk.corpus.categories import filled_in
 
 GOLD = "gold"
 
@@ -36,15 +37,23 @@ def resolve(layers: Mapping[str, Annotation]) -> Annotation:
             settled = replace(finished[0], note=gold.note or finished[0].note, question="")
         else:
             settled = replace(gold, state=State.DISPUTED)
+    if gold.state is not State.DONE and settled.state is State.DONE and gold.categories:
+        # Those that were taken from a column hold where the annotators chose none.
+        settled = replace(settled, categories=filled_in(settled.categories, gold.categories))
     cuts = {annotation.words for annotation in others if annotation.words is not None}
     agreed = cuts.pop() if len(cuts) == 1 else None
     return replace(settled, words=agreed if gold.words is None else gold.words)
 
 
 def overlay(current: Annotation, incoming: Annotation) -> Annotation:
-    """Spans, words and the note each come from `incoming` only where it has something to say."""
+    """Spans, words, categories and the note come from `incoming` only where it has something to say."""
+    own = current if incoming.state is State.TODO else incoming
+    categories = own.categories
+    if State.TODO in (incoming.state, current.state):
+        categories = filled_in(incoming.categories, current.categories)
     return replace(
-        current if incoming.state is State.TODO else incoming,
+        own,
+        categories=categories,
         words=incoming.words or current.words,
         note=incoming.note or current.note,
         question=incoming.question or current.question,

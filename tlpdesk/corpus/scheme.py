@@ -8,6 +8,7 @@ from itertools import count
 from msgspec import Struct
 
 from tlpdesk.corpus.annotation import Annotation
+from tlpdesk.corpus.categories import value_of
 
 DIGIT_KEYS = "1234567890"
 # The other letters are commands of the Annotate screen.
@@ -50,6 +51,8 @@ class Label(Struct, frozen=True, omit_defaults=True):
     @property
     def leaf(self) -> str:
         """The name without its parents. "I/O" and "N/A" are names, not paths."""
+        if self.kind is Kind.CATEGORY:
+            return value_of(self.name)
         parent, _, last = self.name.rpartition("/")
         return last if len(last) > 1 and len(parent) > 1 else self.name
 

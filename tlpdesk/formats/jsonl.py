@@ -27,6 +27,7 @@ class _Passage(Struct, omit_defaults=True):
     note: str = ""
     question: str = ""
     picked: bool = False
+    confidences: tuple[float, ...] = ()
 
 
 class _Line(Struct, omit_defaults=True, kw_only=True):
@@ -43,6 +44,7 @@ class _Line(Struct, omit_defaults=True, kw_only=True):
     note: str = ""
     question: str = ""
     picked: bool = False
+    confidences: tuple[float, ...] = ()
     rejected: tuple[Span, ...] = ()
 
 
@@ -159,6 +161,7 @@ def _parts(line: _Line) -> tuple[Part, ...]:
         line.rejected,
         line.question,
         line.picked,
+        line.confidences,
     )
     if whole != EMPTY:
         whole.check(len(line.text))
@@ -191,7 +194,10 @@ def _part(passage: _Passage, share: Annotation) -> Part:
         question=passage.question or share.question,
         picked=passage.picked or share.picked,
         categories=passage.categories or share.categories,
+        confidences=passage.confidences if passage.categories else share.confidences,
     )
+    if passage.categories:
+        annotation.check(passage.end - passage.start)
     return Part(passage.start, passage.end, annotation, passage.heading, passage.page)
 
 
@@ -216,7 +222,7 @@ def jsonl_line(record: Record, *, relations: bool = False) -> bytes:
     )
     if is_whole and whole.state in (State.TODO, State.DONE):
         line.categories, line.note, line.question = whole.categories, whole.note, whole.question
-        line.picked = whole.picked
+        line.picked, line.confidences = whole.picked, whole.confidences
     else:
         line.passages = [
             _Passage(
@@ -229,6 +235,7 @@ def jsonl_line(record: Record, *, relations: bool = False) -> bytes:
                 part.annotation.note,
                 part.annotation.question,
                 part.annotation.picked,
+                part.annotation.confidences,
             )
             for part in record.parts
         ]

@@ -73,6 +73,7 @@ _TABLE = [
         ("back", _("Go back"), "B", "Alt+Left"),
         ("previous", _("Previous passage"), "PgUp"),
         ("next", _("Next passage"), "PgDown"),
+        ("categorise", _("Find a category…"), "Shift+C"),
         ("note", _("Leave a note"), "N"),
         ("question", _("Ask the decision-maker…"), "Q"),
         ("reopen", _("Mark as not finished")),

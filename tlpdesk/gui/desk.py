@@ -114,7 +114,7 @@ class Desk(QObject):
         self.project.close()
 
     def scheme(self, kind: Kind) -> dict[str, Label]:
-        return self.labels if kind is Kind.SPAN else self.relation_types
+        return self._scheme[kind]
 
     def say(
         self, text: object, offer: str = "", action: Callable[[], object] | None = None
@@ -312,9 +312,10 @@ class Desk(QObject):
         if tables & {"people", "assignments", "settings"}:
             self.standing = project.standing()
         if "labels" in tables:
-            self.labels = {label.name: label for label in project.labels}
-            types = project.labels.of_kind(Kind.RELATION)
-            self.relation_types = {label.name: label for label in types}
+            self._scheme = {
+                kind: {label.name: label for label in project.labels.of_kind(kind)} for kind in Kind
+            }
+            self.labels, self.relation_types, self.categories = self._scheme.values()
         if tables & {"labels", "terms", "word_rules", "settings"}:
             self.cut = project.segmenter()
         if tables & {"settings", "runs"}:

@@ -38,7 +38,20 @@ from tlpdesk.i18n import _
 from tlpdesk.project.change import Change
 from tlpdesk.project.labels import STARTERS
 
-_KINDS = {Kind.SPAN: _("Labels"), Kind.RELATION: _("Relations")}
+# Each kind's tab, the prompt of its search box, and its button for deleting.
+_KINDS = {
+    Kind.SPAN: (_("Labels"), _("Find a label, or name a new one"), _("Delete with its spans")),
+    Kind.RELATION: (
+        _("Relations"),
+        _("Find a relation, or name a new one"),
+        _("Delete with its links"),
+    ),
+    Kind.CATEGORY: (
+        _("Categories"),
+        _("Find, or name one: Priority/High"),
+        _("Delete from every passage"),
+    ),
+}
 
 
 class _Ends(QListWidget):
@@ -92,27 +105,26 @@ class SchemeDialog(Dialog):
         self.status = text(role="muted", wrap=True)
         self._undo = button(_("Undo"), self._take_back, role="link")
         self.tabs = QTabBar(expanding=False, drawBase=False)
-        for title in _KINDS.values():
+        for title, *_rest in _KINDS.values():
             self.tabs.addTab(title)
         self.tabs.setCurrentIndex(list(_KINDS).index(kind))
         self.heads, self.tails = _Ends(_("From")), _Ends(_("To"))
         anything = _("Tick the labels that it may link. With none ticked, any will do.")
-        self._only = {
-            Kind.SPAN: panel(
-                column(
-                    text(_("A slash makes a hierarchy, as in Item/Pump."), "muted"),
-                    row(labelled(self.key), labelled(self._colour), None),
-                    gap=M,
-                )
-            ),
+        self._only: dict[Kind, QWidget] = {
+            Kind.SPAN: text(_("A slash makes a hierarchy, as in Item/Pump."), "muted"),
+            Kind.CATEGORY: text(_("Its set comes before the slash, as in Priority/High."), "muted"),
             Kind.RELATION: panel(
                 column(row(labelled(self.heads), labelled(self.tails)), text(anything, "muted"))
             ),
         }
+        self._colours = panel(labelled(self._colour))
+        self._keys = panel(row(labelled(self.key), self._colours, None))
         self._form = panel(
             column(
                 labelled(self.name),
                 self._only[Kind.SPAN],
+                self._only[Kind.CATEGORY],
+                self._keys,
                 (self._only[Kind.RELATION], 3),
                 (labelled(self.guideline), 1),
                 row(self.merge, self.delete, None),
@@ -142,15 +154,11 @@ class SchemeDialog(Dialog):
         self._shown = Label("", kind=kind)
         for own, part in self._only.items():
             part.setVisible(own is kind)
-        spans = kind is Kind.SPAN
-        self.delete.setText(
-            " " + (_("Delete with its spans") if spans else _("Delete with its links"))
-        )
-        self.search.setPlaceholderText(
-            _("Find a label, or name a new one")
-            if spans
-            else _("Find a relation, or name a new one")
-        )
+        self._keys.setVisible(kind is not Kind.RELATION)
+        self._colours.setVisible(kind is Kind.SPAN)
+        _title, prompt, deleting = _KINDS[kind]
+        self.search.setPlaceholderText(prompt)
+        self.delete.setText(" " + deleting)
         self._refresh()
 
     def _connect(self) -> None:

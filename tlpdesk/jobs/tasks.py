@@ -22,8 +22,10 @@ from tlpdesk.project.importing import load_files
 from tlpdesk.project.project import Project
 from tlpdesk.project.renewing import Renewal
 from tlpdesk.project.source import Source, tag_file
+from tlpdesk.reports.classification import Classification
 from tlpdesk.taggers.base import Settings
 from tlpdesk.taggers.registry import KINDS
+from tlpdesk.vectors.spec import Spec
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,7 @@ def compare(
     handle: Handle, kinds: Sequence[str], settings: Settings, progress: Progress
 ) -> tuple[list[Run], list[str]]:
     """Train each kind in turn, and give the runs and the reasons for any refusals. Each update's
-    message
-    names its kind. Where no model suggests yet, the best will."""
+    message names its kind. Where no model suggests yet, the best will."""
     refusals, runs = [], []
     with handle.open() as project:
         for at, name in enumerate(kinds):
@@ -175,3 +176,21 @@ def suggester(location: Location, user: str, progress: Progress) -> object:
     from tlpdesk.project.suggester import Suggester
 
     return Suggester(location, user, progress)
+
+
+def seed(handle: Handle, column: str, progress: Progress) -> Change:
+    with handle.open() as project:
+        return project.categories.seed(column)
+
+
+def classify(
+    handle: Handle, name: str, representation: Spec | None, progress: Progress
+) -> Classification:
+    with handle.open() as project:
+        return project.categories.train(name, representation, progress)
+
+
+def export_categories(handle: Handle, path: Path, name: str, progress: Progress) -> str:
+    with handle.open() as project:
+        project.categories.export(path, name)
+    return _("Wrote {path}.").format(path=path)

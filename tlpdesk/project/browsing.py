@@ -109,7 +109,7 @@ class Passages:
             if query.sort != "meta":
                 return passages.matching_pks(db, view, query, codec)
             keys = {
-                row.pk: _sort_key(msgspec.json.decode(row.meta).get(query.column))
+                row.pk: sort_key(msgspec.json.decode(row.meta).get(query.column))
                 for row in passages.matching_rows(db, view, query, codec)
             }
         filled = [pk for pk, key in keys.items() if key]
@@ -173,7 +173,7 @@ class Passages:
         return {model: codec.decode(body, passage.start) for model, body in bodies.items()}
 
 
-def _sort_key(value: object) -> tuple[bool, float, str] | tuple[()]:
+def sort_key(value: object) -> tuple[bool, float, str] | tuple[()]:
     """Numbers sort by size, before text. Blanks have no key, and come last either way."""
     text = "" if value is None else str(value).strip()
     if _NUMBER.fullmatch(text):

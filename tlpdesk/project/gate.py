@@ -11,7 +11,7 @@ from msgspec import Struct
 from tlpdesk.corpus.annotation import Annotation
 from tlpdesk.corpus.people import Person, Role, name_key
 from tlpdesk.corpus.resolution import GOLD
-from tlpdesk.corpus.scheme import DIGIT_KEYS, Kind, Label, free_colours, labels_used
+from tlpdesk.corpus.scheme import LABEL_KEYS, Kind, Label, free_colours, labels_used
 from tlpdesk.project.change import Change
 from tlpdesk.project.standing import Standing, people, standing_of
 from tlpdesk.store import annotations, documents, journal, predictions, rows, settling, steps, team
@@ -185,7 +185,8 @@ class Write:
         colours = free_colours(label.colour for label in codec.labels if label.kind is Kind.SPAN)
         taken = {label.key for label in codec.labels}
         asked = {label.key for label in new.values()}
-        keys = (key for key in DIGIT_KEYS if key not in taken | asked)
+        free = [key for key in LABEL_KEYS if key not in taken | asked]
+        keys = {Kind.SPAN: filter(str.isdigit, free), Kind.CATEGORY: filter(str.isalpha, free)}
         ids = {identity: new_id() for identity in new} | codec.ids
         added: dict[str, Row] = {}
         for label in (label for identity, label in new.items() if identity not in codec.ids):
@@ -197,7 +198,7 @@ class Write:
                 "kind": label.kind.value,
                 "name": label.name,
                 "colour": label.colour or (next(colours) if is_span else ""),
-                "key": key or (next(keys, "") if is_span else ""),
+                "key": key or next(keys.get(label.kind, iter(())), ""),
                 "guideline": label.guideline,
                 "position": len(codec.rows) + len(added),
                 "removed": False,

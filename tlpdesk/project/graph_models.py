@@ -2,6 +2,7 @@
 
 import msgspec
 
+from tlpdesk.corpus.categories import CLASSIFIER
 from tlpdesk.models.run import Run
 from tlpdesk.project.models import role_setting
 from tlpdesk.store import predictions, rows
@@ -15,4 +16,5 @@ def ranked_models(db: Connection) -> list[str]:
     # Runs that came out alike share a name, which takes the best of their ranks.
     ordered = sorted(((run.id != chosen, -run.number), run.name) for run in runs)
     ranks = {name: rank for rank, name in reversed(ordered)}
-    return sorted(predictions.prediction_models(db), key=lambda name: ranks.get(name, (True, 0)))
+    taggers = (name for name in predictions.prediction_models(db) if name != CLASSIFIER)
+    return sorted(taggers, key=lambda name: ranks.get(name, (True, 0)))

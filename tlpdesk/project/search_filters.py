@@ -10,7 +10,7 @@ from tlpdesk.corpus.passage import Query
 from tlpdesk.corpus.scheme import is_under
 from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
-from tlpdesk.project.browsing import _sort_key
+from tlpdesk.project.browsing import sort_key
 from tlpdesk.project.gate import Gate
 from tlpdesk.project.labels import unknown_label
 from tlpdesk.project.standing import named_person
@@ -65,7 +65,7 @@ class Filters:
         counts = np.bincount(self._column(db, column, size)[self.allowed(db, Filter(), size)])
         values = list(self._values[column])
         found = (values[at] for at in np.argsort(-counts)[:most] if at and counts[at])
-        return sorted(found, key=_sort_key)
+        return sorted(found, key=sort_key)
 
     def _column(self, db: Connection, column: str, size: int) -> Numbers:
         """Each row's value, as its number in `_values`."""

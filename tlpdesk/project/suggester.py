@@ -1,4 +1,7 @@
-"""The one source of suggestions: spans, relations and the next passage. It has its own process."""
+"""The one source of suggestions: spans, relations, categories and the next passage.
+
+It has a process of its own.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,6 +16,7 @@ from tlpdesk.errors import StorageError, UserError
 from tlpdesk.i18n import _
 from tlpdesk.location import Place
 from tlpdesk.progress import Progress, silent
+from tlpdesk.project.livecategories import LiveCategories
 from tlpdesk.project.liverelater import LiveRelater
 from tlpdesk.project.project import Project
 from tlpdesk.project.queueing import Queue
@@ -43,6 +47,7 @@ class Suggester:
         self._notices: list[str] = []
         self._witness = Witness(project, self._notices)
         self._relater = LiveRelater(project.suggestions)
+        self._categories = LiveCategories(project.categories)
         self._types: dict[str, Label] = {}
         self._scheme: object = None
         self._to_encode: list[str] = []
@@ -94,6 +99,7 @@ class Suggester:
 
     def close(self) -> None:
         self._relater.close()
+        self._categories.close()
         self._project.close()
 
     def _catch_up(self, ids: Sequence[int]) -> None:
@@ -106,8 +112,9 @@ class Suggester:
         if is_new := scheme != self._scheme:
             self._scheme = scheme
             self._relater.start_over()
-        if self._teacher.catch_up(ids) > _BULK_CHANGE:
+        if (changes := self._teacher.catch_up(ids)) > _BULK_CHANGE:
             self._queue = None
+        self._categories.keep_up(changes)
         if self._types:
             self._relater.keep_up(wait=is_new and len(self._teacher.learner.keys()) < 500)
 
@@ -130,7 +137,8 @@ class Suggester:
             return NO_OFFER
         proposal = self._teacher.learner.suggest(passage.text, self._witness.of(passage).spans)
         spans = propose_negation(passage.text, Annotation(spans=proposal.spans)).spans
-        return Offer(spans, proposal.reasons, self._links(passage, spans))
+        categories = self._categories.suggest(passage.text)
+        return Offer(spans, proposal.reasons, self._links(passage, spans), categories)
 
     def _links(self, passage: Passage, spans: Sequence[Span]) -> tuple[Link, ...]:
         if not self._types or len(spans) < 2:

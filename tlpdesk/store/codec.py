@@ -87,6 +87,9 @@ class Codec:
             return replace(span, label=names[span.label]) if span.label in names else None
 
         relations = [replace(r, label=names[r.label]) for r in stored.relations if r.label in names]
+        if stored.confidences:
+            sure = {names[id_]: own for id_, own in stored.sureness().items() if id_ in names}
+            stored = replace(stored, confidences=tuple(sure.values()))
         stored = replace(
             stored,
             relations=tuple(dict.fromkeys(relations) if self._retired else relations),

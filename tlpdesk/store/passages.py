@@ -126,7 +126,7 @@ def successor(db: Connection, pk: int) -> list[int]:
     return list(db.scalars(query.order_by(_p.start.desc()).limit(1)))
 
 
-def _matching(select: Select, view: View, query: Query, codec: Codec) -> Select:
+def filtered(select: Select, view: View, query: Query, codec: Codec) -> Select:
     if query.text:
         select = select.where(
             _p.text.icontains(query.text, autoescape=True)
@@ -160,12 +160,12 @@ def matching_pks(db: Connection, view: View, query: Query, codec: Codec) -> Sequ
     order = [*keys.get(query.sort, []), *_ORDER]
     if query.descending:
         order = [column.desc() for column in order]
-    return db.scalars(_matching(select.where(LIVE), view, query, codec).order_by(*order)).all()
+    return db.scalars(filtered(select.where(LIVE), view, query, codec).order_by(*order)).all()
 
 
 def matching_rows(db: Connection, view: View, query: Query, codec: Codec) -> Iterator[PassageRow]:
     """The passages that pass the filters, in document order, read as they are asked for."""
-    result = db.execute(_matching(view.rows, view, query, codec).order_by(*_ORDER))
+    result = db.execute(filtered(view.rows, view, query, codec).order_by(*_ORDER))
     for batch in result.partitions(2000):
         yield from map(PassageRow._make, batch)
 

@@ -13,7 +13,7 @@ from tlpdesk.corpus.people import Person
 from tlpdesk.store.codec import Codec
 from tlpdesk.store.database import Connection, chunks, next_pk
 from tlpdesk.store.documents import LIVE
-from tlpdesk.store.passages import Select, View, _matching
+from tlpdesk.store.passages import Select, View, filtered
 from tlpdesk.store.schema import annotations, documents, passages, revisions
 
 _BATCH = 50_000
@@ -59,7 +59,7 @@ def passing(
     of its layer."""
     # One string of them all is far quicker than a row for each.
     joined = sa.func.aggregate_strings(sa.cast(_p.pk, sa.Text), " ")
-    select = _matching(sa.select(joined).select_from(view.tables).where(LIVE), view, query, codec)
+    select = filtered(sa.select(joined).select_from(view.tables).where(LIVE), view, query, codec)
     if person:
         own, head = annotations.alias(), revisions.alias()
         worked = sa.select(own.c.passage).join(head, head.c.pk == own.c.revision)

@@ -35,6 +35,7 @@ from tlpdesk.gui.controls import (
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.passage.editor import PassageEditor
 from tlpdesk.gui.passage.hand import NOTHING
+from tlpdesk.gui.passage.strip import CategoryStrip
 from tlpdesk.gui.theme import XL, M
 from tlpdesk.i18n import _, ngettext
 from tlpdesk.project.change import Change
@@ -130,9 +131,10 @@ class AnnotateScreen(QStackedWidget):
             self.order,
             margins=(XL, M, XL, 0),
         )
-        self._work = panel(
-            row((column(header, (self.stage, 1), self.tools, gap=0), 1), self.side, gap=0)
-        )
+        self.categories = CategoryStrip(self._desk, self.editor)
+        chips = row(self.categories, margins=(XL, 0, XL, 0))
+        middle = column(header, (self.stage, 1), chips, self.tools, gap=0)
+        self._work = panel(row((middle, 1), self.side, gap=0))
         for editing in (self.order, self.tools):
             editing.setVisible(not self._desk.standing.read_only)
         self._empty = empty_state(

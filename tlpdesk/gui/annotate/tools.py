@@ -71,7 +71,8 @@ class Tools(QWidget):
             self.twins.hide()
             self._timer.start()
         title = _("Next") if hand.passage.state is State.DONE else _("Finish")
-        if count := len(hand.suggestions) + len(hand.linker.suggestions):
+        suggested = hand.suggestions, hand.linker.suggestions, hand.suggested_categories
+        if count := sum(map(len, suggested)):
             title = ngettext("Accept {n} and finish", "Accept {n} and finish", count).format(
                 n=count
             )

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from tlpdesk.corpus import editing
 from tlpdesk.corpus.annotation import EMPTY, Annotation, Range, Span, SpanKey, State
+from tlpdesk.corpus.categories import filled_in, set_of, toggled
 from tlpdesk.corpus.lexicon import Lexicon, Term, WordRule
 from tlpdesk.corpus.linking import change_links
 from tlpdesk.corpus.offer import NO_OFFER, Offer
@@ -52,6 +53,9 @@ class Hand(QObject):
         self.touched = self._backwards = False
         self._units: dict[bool, Sequence[Range]] = {}
         self._rule: WordRule | None = None
+        # The sets in which the user has chosen, and when categories were first suggested.
+        self._decided: set[str] = set()
+        self._categories_at = 0.0
 
     @property
     def annotation(self) -> Annotation:
@@ -67,6 +71,7 @@ class Hand(QObject):
         if passage.id != self.passage.id:
             self.selection = self.span = self.linker.selected = None
             self.touched, self._shown_at, self._taken_at = False, {}, time.monotonic()
+            self._decided = set()
             self._propose(offer, 0.0)
         self.passage = passage
         self.words = passage.annotation.words or self.desk.cut(passage.text)
@@ -76,7 +81,9 @@ class Hand(QObject):
         """Suggestions that come late are shown only if the user has not begun on the passage, and
         replace none that there has been time to read."""
         now = time.monotonic()
-        is_read = self.suggestions and now - self._taken_at > _SETTLING_SECONDS
+        is_read = (
+            self.suggestions or self.suggested_categories
+        ) and now - self._taken_at > _SETTLING_SECONDS
         if not self.touched and not is_read and offer != self._offer:
             self._propose(offer, now)
             self.refresh()
@@ -86,9 +93,29 @@ class Hand(QObject):
         self.refresh()
 
     def _propose(self, offer: Offer, at: float) -> None:
+        if offer.categories != self._offer.categories or not at:
+            self._categories_at = at
         self._offer = offer
         self._shown_at = {span.key: self._shown_at.get(span.key, at) for span in offer.spans}
         self.linker.start_over(offer.links, offer.spans, at)
+
+    @property
+    def suggested_categories(self) -> tuple[str, ...]:
+        own, offered = self.annotation.categories, self._offer.categories
+        return tuple(
+            name
+            for name in filled_in(own, offered)[len(own) :]
+            if self.annotation.state is not State.DONE
+            and name in self.desk.categories
+            and set_of(name) not in self._decided
+        )
+
+    def categorise(self, name: str) -> None:
+        """Give the passage this category, or take it away. Either ends its set's suggestions."""
+        self._decided.add(set_of(name))
+        taken = name in self.annotation.categories
+        title = _("Remove the category {name}") if taken else _("Give the category {name}")
+        self.save(editing.worked_on(toggled(self.annotation, name)), title.format(name=name))
 
     def reason(self, span: Span) -> str:
         """Why a span is suggested."""
@@ -281,6 +308,8 @@ class Hand(QObject):
         shown = [span for span in self._proposed if self._shown_at[span.key] < moment]
         seen = [span for span in self.suggestions if self._shown_at[span.key] < moment]
         done = editing.finish(self.annotation, seen, shown)
+        if self._categories_at < moment:
+            done = replace(done, categories=done.categories + self.suggested_categories)
         return change_links(done, added=self.linker.shown_before(moment))
 
     def set_state(self, state: State, title: str) -> None:

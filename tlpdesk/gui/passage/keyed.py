@@ -4,12 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import (
-    QKeyEvent,
-)
+from PySide6.QtGui import QKeyEvent
 
 from tlpdesk.corpus.annotation import Range
 from tlpdesk.corpus.linking import Link
+from tlpdesk.corpus.scheme import Kind
 from tlpdesk.corpus.tags import TagScheme
 from tlpdesk.formats.conll import tagged_tokens
 from tlpdesk.gui.commands import bind
@@ -44,6 +43,7 @@ class KeyedEditor(PassageView):
                 "down": partial(self._step_line, 1),
                 "deselect": self._deselect,
                 "pick": self.pick_label,
+                "categorise": self.pick_category,
                 "delete": hand.delete,
                 "accept": hand.accept,
                 "negate": hand.negate,
@@ -102,6 +102,10 @@ class KeyedEditor(PassageView):
             self._relate()
         else:
             LabelPicker(self, self._desk, self.hand.label).pop_up(self._below(self.selection))
+
+    def pick_category(self) -> None:
+        picker = LabelPicker(self, self._desk, self.hand.categorise, Kind.CATEGORY)
+        picker.pop_up(self._below(None))
 
     def _below(self, place: Range | None, *, lanes: bool = False) -> QPoint:
         """Where a popup goes: under the text or, with `lanes`, under its names and arcs too."""
@@ -177,8 +181,11 @@ class KeyedEditor(PassageView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.text().upper()
-        name = next((label.name for label in self._desk.labels.values() if label.key == key), None)
-        if key and name and not event.modifiers() & BY_CHARACTER:
-            self.hand.label(name)
-        else:
+        keyed = (*self._desk.labels.values(), *self._desk.categories.values())
+        label = next((own for own in keyed if own.key == key), None)
+        if not (key and label) or event.modifiers() & BY_CHARACTER:
             event.ignore()
+        elif label.kind is Kind.SPAN:
+            self.hand.label(label.name)
+        elif not event.isAutoRepeat():
+            self.hand.categorise(label.name)

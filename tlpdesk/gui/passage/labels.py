@@ -58,7 +58,7 @@ class _Delegate(QStyledItemDelegate):
             painter.setBrush(QColor(colours.soft if selected else colours.hover))
             painter.drawRoundedRect(box.adjusted(0, 1, 0, -1), 6, 6)
         cap = QRectF(box.left() + 6, box.center().y() - 10, 20, 20)
-        painter.setBrush(QColor(label.colour or colours.edge))
+        painter.setBrush(QColor(label.colour or (colours.muted if label.key else colours.edge)))
         painter.drawRoundedRect(cap if label.key else cap.adjusted(4, 4, -4, -4), 5, 5)
         painter.setPen(QColor("#1b2029" if QColor(label.colour).lightnessF() > 0.72 else "#ffffff"))
         painter.setFont(theme.font(12, bold=True))

@@ -1,0 +1,220 @@
+"""`Categories`: a project's sets of categories, and the classifier that fills in their blanks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from msgspec.structs import replace
+
+from tlpdesk.corpus.annotation import Annotation, State
+from tlpdesk.corpus.categories import CLASSIFIER, by_set, set_of, value_of
+from tlpdesk.corpus.passage import Passage
+from tlpdesk.corpus.scheme import Kind
+from tlpdesk.errors import UserError
+from tlpdesk.formats.atomic import refuse_overwriting, replacing
+from tlpdesk.formats.sheets import Cell, csv_bytes, write_xlsx
+from tlpdesk.formats.table import column_key
+from tlpdesk.i18n import _
+from tlpdesk.progress import Progress, Update, silent
+from tlpdesk.project import seeding
+from tlpdesk.project.change import Change
+from tlpdesk.project.gate import Gate
+from tlpdesk.reports.classification import Classification, Holders
+from tlpdesk.store import categories, rows
+from tlpdesk.store.codec import to_json
+from tlpdesk.vectors.spec import Spec
+
+if TYPE_CHECKING:
+    from tlpdesk.project.project import Project
+
+WORDING = _("Words and their parts")
+_MOST_LEARNT = 50_000
+_BATCH = 20_000
+
+# A passage, with its categories in one set.
+Labelled = tuple[Passage, tuple[str, ...]]
+
+
+class Categories:
+    def __init__(self, project: "Project", gate: Gate) -> None:
+        self._project, self._gate, self._read = project, gate, gate.database.read
+
+    def sets(self) -> dict[str, list[str]]:
+        return by_set(label.name for label in self._project.labels.of_kind(Kind.CATEGORY))
+
+    def find_set(self, name: str | None) -> str:
+        """With no name, the only one."""
+        sets = list(self.sets())
+        found = [own for own in sets if name is None or column_key(own) == column_key(name)]
+        if name in sets or len(found) == 1:
+            return name if name in sets else found[0]
+        if not sets:
+            raise UserError(
+                _("There are no categories. Add some to the scheme, or take them from a column.")
+            )
+        raise UserError(_("Choose a set of categories: {names}.").format(names=", ".join(sets)))
+
+    def seed(self, column: str) -> Change:
+        """Make a set of the column's values, and give each passage that has one its category."""
+        title = _("Take categories from {name}").format(name=column)
+        with self._gate.write(title, decides=True) as write:
+            seeding.seed(write, column)
+        return write.change
+
+    def labelled(self, latest: int | None = None) -> dict[str, list[Labelled]]:
+        """For each set, the passages whose categories in it the user can see, the newest first. A
+        finished passage with none counts only if it was saved since the set came into use."""
+        with self._read() as db:
+            ids = categories.latest_worked(db, self._gate.standing(db).view, latest)
+        found: dict[str, list[Labelled]] = {}
+        for passage in self._project.passages.get(ids)[::-1]:
+            if passage.state is State.DISPUTED:
+                continue
+            sets = by_set(passage.annotation.categories)
+            for name in sets.keys() | (found if passage.state is State.DONE else ()):
+                found.setdefault(name, []).append((passage, tuple(sets.get(name, ()))))
+        return {name: own[::-1] for name, own in found.items()}
+
+    def predicted(self) -> dict[int, dict[str, float]]:
+        """By passage id, the classifier's categories with their confidences."""
+        with self._read() as db:
+            standing, codec = self._gate.standing(db), self._gate.codec(db)
+            bodies = {} if standing.blind else categories.predicted(db)
+        return {pk: codec.decode(body, 0).sureness() for pk, body in bodies.items()}
+
+    def holders(self, name: str) -> dict[str, Holders]:
+        found = {own: Holders([], []) for own in self.sets().get(name, ())}
+        labelled = self.labelled().get(name, [])
+        for passage, own in sorted(labelled, key=lambda pair: pair[0].id):
+            for category in own:
+                found[category].labelled.append(passage.id)
+        known = {passage.id for passage, _own in labelled}
+        guesses = [
+            (sure, id_, category)
+            for id_, own in self.predicted().items()
+            for category, sure in own.items()
+            if category in found and id_ not in known
+        ]
+        for _sure, id_, category in sorted(guesses):
+            found[category].predicted.append(id_)
+        return found
+
+    def result(self, name: str) -> Classification | None:
+        """Of the set's last training."""
+        with self._read() as db:
+            stored = None if self._gate.standing(db).blind else rows.get_setting(db, _setting(name))
+        return msgspec.json.decode(stored, type=Classification) if stored else None
+
+    def train(
+        self,
+        name: str | None = None,
+        representation: Spec | str | None = None,
+        progress: Progress = silent,
+    ) -> Classification:
+        """Score a classifier, and store its predictions for the passages that lack the set.
+
+        `representation` is one of Explore's, such as "skipgram" or a model's name.
+        """
+        from tlpdesk.reports.classifier import Classifier
+
+        self._project.standing().require_deciding()
+        name = self.find_set(name)
+        labelled = self.labelled().get(name, [])
+        learnt, truths = [p for p, _own in labelled[:_MOST_LEARNT]], [own for _p, own in labelled]
+        model = Classifier(truths[:_MOST_LEARNT])
+        if not model.has_choice or len({column_key(passage.text) for passage in learnt}) < 5:
+            raise UserError(
+                _(
+                    "There is too little to learn “{name}” from. Label at least five different "
+                    "passages, not all alike."
+                ).format(name=name)
+            )
+        progress(Update(None, _("Reading the passages")))
+        title, vectors_of = self._vectors(representation, learnt, progress)
+        vectors = vectors_of(learnt)
+        progress(Update(0.1, _("Scoring")))
+        guesses = model.cross_validate(vectors, [passage.text for passage in learnt])
+        model.fit(vectors)
+        known = {passage.id: own for passage, own in labelled}
+        ids = self._project.passages.ids()
+        predicted: dict[int, dict[str, float]] = {}
+        for start in range(0, len(ids), _BATCH):
+            progress(Update(0.6 + 0.4 * start / len(ids), _("Filling in the blanks")))
+            wanted = [id_ for id_ in ids[start : start + _BATCH] if id_ not in known]
+            if blank := self._project.passages.get(wanted):
+                found = model.predict(vectors_of(blank))
+                predicted |= {p.id: own for p, own in zip(blank, found, strict=True) if own}
+        scored = Classification.of(name, title, {p.id: known[p.id] for p in learnt}, guesses)
+        return self._store(replace(scored, filled=len(predicted)), predicted)
+
+    def _vectors(
+        self, representation: Spec | str | None, learnt: Sequence[Passage], progress: Progress
+    ) -> tuple[str, Callable[[Sequence[Passage]], Any]]:
+        if representation is None:
+            from tlpdesk.reports.classifier import wording_vectors
+
+            embed = wording_vectors([passage.text for passage in learnt])
+            return WORDING, lambda passages: embed([passage.text for passage in passages])
+        from tlpdesk.project.explore_study import as_spec
+
+        explore = self._project.explore
+        explore.progress = progress
+        matrix = explore.passage_matrix(representation)
+        places = {piece.id: at for at, piece in enumerate(explore.texts().pieces)}
+        return as_spec(representation).title, lambda own: matrix[[places[p.id] for p in own]]
+
+    def _store(self, result: Classification, new: dict[int, dict[str, float]]) -> Classification:
+        with self._gate.write(None, decides=True) as write:
+            codec, bodies = write.codec, dict[int, str | None]()
+            old = categories.predicted(write.db)
+            for pk in old.keys() | new.keys():
+                others = codec.decode(old.get(pk), 0).sureness().items()
+                own = {name: sure for name, sure in others if set_of(name) != result.set}
+                own |= {n: s for n, s in new.get(pk, {}).items() if (Kind.CATEGORY, n) in codec.ids}
+                guess = Annotation(categories=tuple(own), confidences=tuple(own.values()))
+                bodies[pk] = codec.encode(guess, 0) if own else None
+            write.predict(CLASSIFIER, bodies)
+            write.set(_setting(result.set), to_json(result))
+        return result
+
+    def export(self, path: str | PathLike[str], name: str | None = None) -> None:
+        """Write each passage with its metadata, and its categories in one set: given, or else
+        predicted. The suffix chooses XLSX, JSONL or CSV."""
+        target, name = Path(path), self.find_set(name)
+        refuse_overwriting(target, self._project.location.files)
+        with replacing(target) as out:
+            if target.suffix.lower() in (".jsonl", ".json"):
+                for passage, own, sure in self._filled(name):
+                    line = {"id": passage.document, "text": passage.text, "categories": own}
+                    line |= {"confidences": sure, "model": CLASSIFIER} if sure else {}
+                    out.write(msgspec.json.encode(line) + b"\n")
+            elif target.suffix.lower() == ".xlsx":
+                write_xlsx(out, {name or _("Categories"): self._table(name)})
+            else:
+                out.write(csv_bytes(self._table(name)))
+
+    def _filled(self, name: str) -> Iterator[tuple[Passage, Sequence[str], list[float]]]:
+        known = {passage.id: own for passage, own in self.labelled().get(name, [])}
+        predicted = self.predicted()
+        for passage in self._project.passages:
+            guess = {n: s for n, s in predicted.get(passage.id, {}).items() if set_of(n) == name}
+            if passage.id in known:
+                yield passage, known[passage.id], []
+            else:
+                yield passage, list(guess), list(guess.values())
+
+    def _table(self, name: str) -> Iterator[list[Cell]]:
+        sources = self._project.passages.sources().values()
+        columns = list(dict.fromkeys(column for own in sources for column in own))
+        added = [_("{name} (filled)").format(name=name or _("Category")), _("Confidence")]
+        yield [_("Document"), _("Text"), *columns, *added]
+        for passage, own, sure in self._filled(name):
+            cells = (str(passage.meta.get(column, "")) for column in columns)
+            values = " | ".join(map(value_of, own))
+            yield [passage.document, passage.text, *cells, values, min(sure, default=None)]
+
+
+def _setting(name: str) -> str:
+    return f"classification {name}"
