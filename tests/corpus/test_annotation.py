@@ -70,3 +70,8 @@ def test_parts_combine_and_distribute():
     assert combine([Part(0, 9, done(PUMP)), Part(10, 19)]).state is State.DRAFT
     with pytest.raises(UserError, match="cut a r relation"):
         distribute(whole, [(0, 14), (15, 19)])
+
+
+def test_a_ruling_does_not_hide_that_the_passage_was_picked():
+    layers = {"a": Annotation(State.DONE, (LEAK,), picked=True), "gold": Annotation(State.DONE)}
+    assert resolve(layers) == Annotation(State.DONE, picked=True)

@@ -42,11 +42,12 @@ def resolve(layers: Mapping[str, Annotation]) -> Annotation:
         settled = replace(settled, categories=filled_in(settled.categories, gold.categories))
     cuts = {annotation.words for annotation in others if annotation.words is not None}
     agreed = cuts.pop() if len(cuts) == 1 else None
-    return replace(settled, words=agreed if gold.words is None else gold.words)
+    words = agreed if gold.words is None else gold.words
+    return replace(settled, words=words, picked=any(own.picked for own in layers.values()))
 
 
 def overlay(current: Annotation, incoming: Annotation) -> Annotation:
-    """Spans, words, categories and the note come from `incoming` only where it has something to say."""
+    """Each kind of labelling comes from `incoming` only where it has something to say."""
     own = current if incoming.state is State.TODO else incoming
     categories = own.categories
     if State.TODO in (incoming.state, current.state):

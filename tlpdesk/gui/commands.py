@@ -62,7 +62,7 @@ _TABLE = [
         ("scheme", _("Edit the scheme…"), "Ctrl+L"),
         ("train", _("Train a CRF"), "Ctrl+T"),
         ("suggestions", _("Suggestions…")),
-        ("find", _("Find in the documents"), "Ctrl+F"),
+        ("find", _("Find"), "Ctrl+F"),
     ),
     *_group(
         _("Passages"),
@@ -132,6 +132,14 @@ _TABLE = [
         ("example", _("Keep it as an example"), "Ctrl+G"),
         ("pass", _("Leave it for later"), "S", "PgDown"),
         ("return", _("The one before"), "PgUp"),
+    ),
+    *_group(
+        _("Search"),
+        "",
+        ("search_mode", _("Next kind of search"), "Ctrl+M"),
+        ("search_sort", _("Sort by the next column"), "Ctrl+R"),
+        ("search_options", _("Filters and options"), "Ctrl+K"),
+        ("search_annotate", _("Annotate the hits"), "Ctrl+Return", "Ctrl+Enter"),
     ),
     *_group(
         _("Graph"),

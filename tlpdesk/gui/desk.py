@@ -17,6 +17,7 @@ from tlpdesk.gui.threads import Courier, Reader, Task, Writer
 from tlpdesk.i18n import _
 from tlpdesk.jobs import tasks
 from tlpdesk.location import Location
+from tlpdesk.models.advice import run_notice
 from tlpdesk.models.run import Run
 from tlpdesk.project.change import Change
 from tlpdesk.project.project import Project
@@ -249,7 +250,8 @@ class Desk(QObject):
                 words = _("{run} had too few corrected passages to be tested, so jieba stays.")
             if run.scores:
                 words += " " + _("It scored F1 {f1} on {n:,} passages before it learnt those too.")
-            self.say(words.format(run=run.title, f1=percent(run.score.f1), n=run.tested_on))
+            words = words.format(run=run.title, f1=percent(run.score.f1), n=run.tested_on)
+            self.say(f"{words} {run_notice(run)}".strip())
 
         title = _("Training {kind}").format(kind=KINDS[kind].title)
         self.start(f"train {kind}", title, tasks.train_and_use, kind, extra, done=trained)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton, QStackedWidget, QWidget
 
 from tlpdesk.corpus.scheme import Kind
 from tlpdesk.gui import files
@@ -40,6 +40,7 @@ _HINTS = {
         "← → select     Shift extend     1–9 label     Tab next span     R link     Del remove"
         "     Enter finish"
     ),
+    "search": _("↓ the hits     Enter open     Ctrl+M kind of search     Ctrl+Enter annotate them"),
     "documents": _("Enter open     Del remove"),
 }
 
@@ -145,10 +146,11 @@ class Workspace(QWidget):
         files.choose_folder(self, _("Import a folder"), start, lambda own: self.import_files([own]))
 
     def _find(self) -> None:
-        screen = self.show_screen("documents")
-        assert isinstance(screen, DocumentsScreen)
-        screen.search.setFocus()
-        screen.search.selectAll()
+        """In the screen's own search box, if it has one."""
+        box = _search_box(self._stack.currentWidget()) or _search_box(self.show_screen("documents"))
+        if box:
+            box.setFocus()
+            box.selectAll()
 
     def _visit(self, id_: int, listed: Sequence[int] | None) -> None:
         self.annotate.visit(id_, listed)
@@ -164,3 +166,8 @@ class Workspace(QWidget):
         self._buttons["review"].setText(
             f"  {COMMANDS['review'].title}" + (f"   {waiting:,}" if waiting else "")
         )
+
+
+def _search_box(screen: QWidget | None) -> QLineEdit | None:
+    boxes = screen.findChildren(QLineEdit) if screen else []
+    return next((box for box in boxes if box.isClearButtonEnabled() and box.isVisible()), None)

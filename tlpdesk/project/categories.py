@@ -187,7 +187,8 @@ class Categories:
         with replacing(target) as out:
             if target.suffix.lower() in (".jsonl", ".json"):
                 for passage, own, sure in self._filled(name):
-                    line = {"id": passage.document, "text": passage.text, "categories": own}
+                    line: dict[str, object] = {"id": passage.document, "text": passage.text}
+                    line["categories"] = own
                     line |= {"confidences": sure, "model": CLASSIFIER} if sure else {}
                     out.write(msgspec.json.encode(line) + b"\n")
             elif target.suffix.lower() == ".xlsx":

@@ -60,8 +60,8 @@ def seed(write: Write, asked: str) -> str:
         column_key(own.name): own.name for own in write.codec.labels if own.kind is Kind.CATEGORY
     }
     names = {}
-    for key, own in sorted(spellings.items(), key=lambda item: -item[1].total()):
-        written = f"{name}/{own.most_common(1)[0][0]}"
+    for key, uses in sorted(spellings.items(), key=lambda item: -item[1].total()):
+        written = f"{name}/{uses.most_common(1)[0][0]}"
         names[key] = known.get(column_key(written), written)
     write.add_labels(Label(own, kind=Kind.CATEGORY) for own in names.values())
     codec, drafts = write.codec, []

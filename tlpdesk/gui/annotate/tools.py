@@ -71,8 +71,7 @@ class Tools(QWidget):
             self.twins.hide()
             self._timer.start()
         title = _("Next") if hand.passage.state is State.DONE else _("Finish")
-        suggested = hand.suggestions, hand.linker.suggestions, hand.suggested_categories
-        if count := sum(map(len, suggested)):
+        if count := len([*hand.suggestions, *hand.linker.suggestions, *hand.suggested_categories]):
             title = ngettext("Accept {n} and finish", "Accept {n} and finish", count).format(
                 n=count
             )

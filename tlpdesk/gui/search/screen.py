@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import QAction, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget
 
-from tlpdesk.gui.commands import command_button
+from tlpdesk.gui.commands import bind, command_button, key_name
 from tlpdesk.gui.controls import (
     Line,
     button,
@@ -30,7 +30,6 @@ from tlpdesk.search.listing import summary
 from tlpdesk.search.request import Filter, Hits, Mode, Request
 
 # The screen's own keys.
-KEYS = {"mode": "Ctrl+M", "sort": "Ctrl+R", "annotate": "Ctrl+Return", "options": "Ctrl+K"}
 _MODES: dict[Mode, tuple[str, str]] = {
     "ranked": (_("Ranked"), _("The best passages first, also those that say it differently")),
     "exact": (_("Exact"), _("These very characters, also inside words")),
@@ -43,7 +42,7 @@ _PATIENCE_MS = 300
 
 
 def _tip(about: str, key: str) -> str:
-    return f"{about} ({KEYS[key].replace('Return', 'Enter')})"
+    return f"{about} ({key_name(f'search_{key}')})"
 
 
 class SearchScreen(QStackedWidget):
@@ -146,10 +145,7 @@ class SearchScreen(QStackedWidget):
             "annotate": self.annotate.click,
             "options": self.unfold.click,
         }
-        for name, handler in handlers.items():
-            self.addAction(action := QAction(self))
-            action.setShortcut(QKeySequence(KEYS[name]))
-            action.triggered.connect(lambda _checked=False, run=handler: run())
+        bind(self, {f"search_{name}": handler for name, handler in handlers.items()})
 
     @property
     def mode(self) -> Mode:
