@@ -100,6 +100,11 @@ def test_only_a_plain_statement_is_ticked():
     }
 
 
+def test_short_forms_are_offered_for_a_term_that_the_text_never_spells_out():
+    found = options(study("pump brg hot", "fan brg noisy"), "bearing")
+    assert [(text, option.ticked) for text, option in found.items()] == [("brg", False)]
+
+
 def test_a_settled_term_does_not_come_back(orders):
     for group in orders.variants(Lexicon()):
         lexicon = Lexicon((Term(group.text, aliases=tuple(group.ticked)),))

@@ -62,7 +62,10 @@ class Finder:
         ):
             return folded
         words = forms.most_common(1)[0][0].split(" ")
-        is_plain = (word.istitle() or (word.isupper() and len(word) > 4) for word in words)
+        is_plain = (
+            (word.istitle() and len(word) > 1) or (word.isupper() and len(word) > 4)
+            for word in words
+        )
         return " ".join(
             fold(word) if plain and word.isascii() else word
             for word, plain in zip(words, is_plain, strict=True)

@@ -61,6 +61,7 @@ _PREFIXES = ("re", "pre", "de", "un", "sub", "anti")
 _LONGEST_LISTED_SHORT_FORM = 4
 # Work orders leave out their articles. Text that keeps them shortens far fewer words.
 _PROSE_ARTICLES, _PROSE_PENALTY = 0.04, 2
+_UNSEEN_FACTOR = 20
 _RESPACED = 0.6
 _POSSIBLE = 0.08
 _REASONS = {
@@ -128,6 +129,9 @@ class StandIns:
                 # A full word is left to the user: "part" is seldom "particular".
                 is_full = clues["word inflects"] or len(word) > _LONGEST_LISTED_SHORT_FORM
                 chance = min(chance, _SURE) if is_full else chance
+            if not clues["target's uses"] and shape not in _REASONS:
+                # The text never spells this term out, so its short forms can only be offered.
+                chance = max(chance, min(chance * _UNSEEN_FACTOR, _SURE))
             known = self.readings[word].get(target)
             if chance > max(_POSSIBLE, known.chance if known else 0):
                 reason = _REASONS.get(shape, Reason.ABBREVIATION)
