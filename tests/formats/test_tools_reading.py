@@ -122,6 +122,26 @@ def test_label_studio(write):
     assert notices.count(": 1.") == 3
 
 
+@pytest.mark.parametrize(("stars", "gold"), [((True, False), 1), ((True, True), 0), ((True,), 0)])
+def test_a_star_is_gold_only_if_it_picks_one_of_several(write, stars, gold):
+    works = [{"completed_by": n, "ground_truth": star} for n, star in enumerate(stars, 1)]
+    records, _notices = read(write("a.json", [{"data": {"text": "pump"}, "annotations": works}]))
+    assert [record.annotator for record in records].count(None) == gold
+
+
+@pytest.mark.parametrize("spell", [float, str])
+def test_numbers_may_have_been_retyped_by_a_script(write, spell):
+    start, end, one = map(spell, (0, 4, 1))
+    work = {"completed_by": one, "result": [region("a", start, end, labels=["P"])]}
+    entity = {"id": one, "label": "P", "start_offset": start, "end_offset": end, "user": one}
+    for task in (
+        {"data": {"text": "pump"}, "annotations": [work]},
+        {"text": "pump", "entities": [entity]},
+    ):
+        (record,), _notices = read(write("a.json", [task]))
+        assert (record.annotator, spans(record)) == ("user 1", [("pump", "P")])
+
+
 def test_a_quotation_that_does_not_match_is_refused(write):
     work = {"result": [region("a", 0, 4, text="seal", labels=["Item"])]}
     path = write("a.json", json.dumps([{"data": {"text": "pump"}, "annotations": [work]}]))

@@ -66,6 +66,9 @@ def test_label_studio_carries_marks_and_its_config(filled, exported, tmp_path):
     view = ElementTree.parse(tmp_path / "out.labelling.xml")
     assert "has problem" in [relation.get("value") for relation in view.iter("Relation")]
     assert [choice.get("value") for choice in view.iter("Choice")] == ["negated", "urgent"]
+    (tmp_path / "out.labelling.xml").write_text("adapted")
+    assert "out.labelling-2.xml" in str(filled.export(tmp_path / "out.json", format="labelstudio"))
+    assert (tmp_path / "out.labelling.xml").read_text() == "adapted"
     with Project.create(tmp_path / "other.tlp") as other:
         other.import_files(tmp_path / "out.json")
         assert exported(other) == [LINE, {"id": "b", "text": "fan"}]

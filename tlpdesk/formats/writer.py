@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from tlpdesk.corpus.record import Record
 from tlpdesk.corpus.scheme import Label
 from tlpdesk.errors import UserError
-from tlpdesk.formats.atomic import is_stream, replace_files, replacing
+from tlpdesk.formats.atomic import is_stream, replace_files, replacing, unused_path
 from tlpdesk.formats.tools.losses import Losses
 from tlpdesk.i18n import _, ngettext
 from tlpdesk.text.words import Cutter
@@ -108,6 +108,8 @@ class Writer:
             out.flush()
             if export.config and not is_stream(target):
                 path = target.with_name(f"{target.stem}.labelling.xml")
+                if not (path.is_file() and path.read_bytes() == export.config):
+                    path = unused_path(path)  # The user may have adapted the one that is there.
                 with replacing(path) as beside:
                     beside.write(export.config)
                 notice = _("Paste {name} into the project's labelling set-up, then import.")

@@ -115,7 +115,7 @@ WRITERS = {
         ),
         Writer(
             "webanno",
-            _("INCEpTION / WebAnno TSV 3"),
+            _("INCEpTION TSV 3"),
             _("A folder with a file for each document, for a basic span and relation project."),
             (".tsv",),
             write_webanno,

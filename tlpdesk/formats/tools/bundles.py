@@ -1,8 +1,10 @@
 """Treats a file, a folder and a zip alike, for the tools that export several files."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import wraps
+from itertools import islice
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
@@ -79,13 +81,18 @@ def opening(file: InputFile, size: int) -> str:
     return ""
 
 
+def neighbours(path: Path) -> list[Path]:
+    """The other files of its kind in its folder, up to as many as a team could have."""
+    with file_errors(path), os.scandir(path.parent) as entries:
+        alike = (e for e in entries if e.name.endswith(path.suffix) and e.name != path.name)
+        return list(islice((Path(entry) for entry in alike if entry.is_file()), _LARGEST_TEAM))
+
+
 def has_twin(file: InputFile, key: Callable[[InputFile], object]) -> bool:
     """Whether another file beside this one has the same `key`, as another annotator's would."""
-    with file_errors(file.path):
-        beside = [p for p in file.path.parent.iterdir() if p.suffix == file.path.suffix]
-    if len(beside) > _LARGEST_TEAM or not (own := key(file)):
+    others = neighbours(file.path)
+    if not 0 < len(others) < _LARGEST_TEAM or not (own := key(file)):
         return False
-    others = (path for path in beside if path.name != file.path.name and path.is_file())
     return any(key(InputFile(path, file.options)) == own for path in others)
 
 

@@ -42,7 +42,7 @@ _UNITS = "utf-16"
 
 
 class _Entity(Struct):
-    """With no offsets it labels the whole text. Old versions give a label's number."""
+    """Old versions give a label's number and its user, and no offsets for a category."""
 
     label: str | int
     start_offset: int | None = None
@@ -54,7 +54,7 @@ class _Entity(Struct):
 class _Link(Struct):
     from_id: int | str
     to_id: int | str
-    type: str | int = ""
+    type: str | int | None = None
 
 
 _Item = _Entity | tuple[int, int, str | int] | str
@@ -75,7 +75,7 @@ def _is_label_list(task: Object) -> bool:
 
 def _is_span(item: object) -> bool:
     if isinstance(item, dict):
-        return "start_offset" in item or ("label" in item and "start" not in item)
+        return "start_offset" in item or ("label" in item and bool(item.keys() & {"user", "word"}))
     return isinstance(item, list) and len(item) == 3 and isinstance(item[0], int)
 
 
@@ -178,10 +178,6 @@ class _Reading:
     def _layers(self, task: Object, text: str) -> dict[Layer, Annotation]:
         given = (task.get(key) for key in (*_SPAN_KEYS, "cats"))
         listed = [item for items in given if isinstance(items, list) for item in items]
-        if any(isinstance(item, dict) and "word" in item for item in listed[:1]):
-            raise UserError(
-                _("The annotations name words but give no offsets. Import doccano's own export.")
-            )
         marks: dict[str | None, Marks] = defaultdict(lambda: Marks(self._lost))
         entities: list[tuple[_Entity, Range]] = []
         for item in msgspec.convert(listed, list[_Item], strict=False):
@@ -189,18 +185,20 @@ class _Reading:
                 entities.append((_Entity(item[2]), item[:2]))
             elif isinstance(item, str):
                 marks[self._annotator].categories.append(item)
-            elif item.start_offset is None or item.end_offset is None:
+            elif item.start_offset is not None and item.end_offset is not None:
+                entities.append((item, (item.start_offset, item.end_offset)))
+            elif item.user is not None and item.start_offset == item.end_offset:
                 marks[self._whose(item)].categories.append(self._label(item.label))
             else:
-                entities.append((item, (item.start_offset, item.end_offset)))
+                raise UserError(_("A span has no offsets. Give it start_offset and end_offset."))
         places = self._places(text, [place for _entity, place in entities], task.get("offsets"))
         owners = {}
         for (entity, _given), place in zip(entities, places, strict=True):
             owners[entity.id] = owner = self._whose(entity)
             marks[owner].add(Span(*place, self._label(entity.label)), entity.id)
-        for link in msgspec.convert(task.get("relations") or [], list[_Link]):
+        for link in msgspec.convert(task.get("relations") or [], list[_Link], strict=False):
             owner = owners.get(link.from_id, self._annotator)
-            marks[owner].link(link.from_id, link.to_id, self._label(link.type))
+            marks[owner].link(link.from_id, link.to_id, self._label(link.type or ""))
         for comment in msgspec.convert(task.get("Comments") or [], list[str | dict[str, Any]]):
             note = comment if isinstance(comment, str) else str(comment.get("comment", ""))
             marks[self._annotator].notes.append(note)

@@ -146,6 +146,8 @@ def _records(whole: InputFile, file: InputFile, lost: Losses) -> Iterator[Record
             continue
         lost[Loss.GRAMMAR] += len(tokens) * any(other in task for other in _GRAMMAR_KEYS)
         meta = metadata(task, {"id", "text", "tokens", key, *_GRAMMAR_KEYS})
+        if task.get("text") not in (None, "", text):
+            meta["text"] = task["text"]
         if side := _side(task.get(_SPLIT, "")) or named_side:
             meta[_SPLIT] = side
         name = given_id(file, task.get("id"))

@@ -32,7 +32,8 @@ _MIN_KEYS = ("annotator", "annotation_id", "created_at", "updated_at", "lead_tim
 
 
 class _Value(Struct):
-    """`text` is a span's quotation, or what was typed in a text area."""
+    """`text` is a span's quotation, or what was typed in a text area. In HTML, `start` and `end`
+    are paths instead of offsets."""
 
     start: int | str | None = None
     end: int | str | None = None
@@ -40,6 +41,10 @@ class _Value(Struct):
     labels: list[str] | None = None
     choices: list[str] | None = None
     taxonomy: list[list[str]] | None = None
+
+    def __post_init__(self) -> None:
+        if str(self.start).isdecimal() and str(self.end).isdecimal():
+            self.start, self.end = int(self.start or 0), int(self.end or 0)
 
 
 class _Remarks(Struct):
@@ -66,7 +71,7 @@ class _Work(Struct):
 
     result: list[_Result] | None = None
     completed_by: Any = None
-    annotator: Any = None
+    annotator: str | None = None
     was_cancelled: bool | None = None
     ground_truth: bool | None = None
     model_version: str | None = None
@@ -186,11 +191,13 @@ def _layers(task: _Task, offsets: Offsets, lost: Losses) -> dict[Layer, Annotati
             layer = Layer(model=next(names)) if layer.model else Layer(next(names))
         layers[layer] = annotation
 
-    for work in task.works():
+    works = task.works()
+    # A star is a ruling only if it picks one of several. An import stars them all.
+    is_ruled = len(works) > 1 and sum(bool(work.ground_truth) for work in works) == 1
+    for work in works:
         annotation = _annotation(work, offsets, lost)
-        annotator = person(work.annotator or work.completed_by)
-        put(Layer(annotator), annotation)
-        if work.ground_truth and not work.was_cancelled:
+        put(Layer((work.annotator or "").strip() or person(work.completed_by)), annotation)
+        if is_ruled and work.ground_truth and not work.was_cancelled:
             layers.setdefault(Layer(), annotation)
     for guess in task.predictions or ():
         if isinstance(guess, _Work):

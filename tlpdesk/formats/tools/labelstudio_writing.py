@@ -72,8 +72,8 @@ def write_label_studio(records: Iterable[Record], out: BinaryIO, export: Export)
                 continue
             if record.model:
                 work["model_version"] = record.model
-            elif export.options.every_layer and not record.annotator:
-                work["ground_truth"] = True
+            else:  # Unless told otherwise, it takes whatever is imported for ground truth.
+                work["ground_truth"] = export.options.every_layer and not record.annotator
             has_people |= bool(record.annotator)
             works["predictions" if record.model else "annotations"].append(work)
         own = {"text": first.text, ID_KEY: first.id}

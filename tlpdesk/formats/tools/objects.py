@@ -87,9 +87,9 @@ def person(user: object) -> str | None:
     """A layer's name for a tool's user, who may be only a number."""
     if isinstance(user, dict):
         user = user.get("email") or user.get("username") or user.get("id")
-    if isinstance(user, int):
-        return f"user {user}"
-    return user.strip() or None if isinstance(user, str) else None
+    name = str(user).strip() if isinstance(user, (str, int, float)) else ""
+    number = name.removesuffix(".0")
+    return f"user {number}" if number.isdecimal() else name or None
 
 
 def json_line(value: object) -> bytes:

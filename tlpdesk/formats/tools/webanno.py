@@ -96,8 +96,7 @@ def _copies(file: InputFile, sources: list[InputFile]) -> dict[str, dict[str, In
         path = source.path.absolute()
         name = PurePath(file.name) if source is file else source.path.relative_to(file.path)
         if _in_project(path) and (
-            not any(other != path for other in path.parent.glob(f"*{path.suffix}"))
-            or bundles.has_twin(source, _first_sentence)
+            not bundles.neighbours(path) or bundles.has_twin(source, _first_sentence)
         ):
             is_gold = path.parent.parent.name == CURATION
             copies[path.parent.name][CURATOR if is_gold else path.stem] = source

@@ -117,9 +117,11 @@ def _lay_out(file: InputFile, sheet: Sheet, blocks: list[tuple[list[str], list[_
 
 def _placed(file: InputFile, written: str, rows: list[_Row]) -> tuple[Offsets, list[Range]]:
     """Each row's place in its sentence, under the first reading in which every token matches.
-    Scripts that write this format often escape nothing, and count code points."""
+    Scripts that write this format often escape nothing, and count code points. Editors may
+    leave spaces at the ends of lines."""
     wrong = rows[0]
-    for text in dict.fromkeys((unescape(written), written)):
+    tidied = "\n".join(line.rstrip(" ") for line in written.split("\n"))
+    for text in dict.fromkeys((unescape(written), written, unescape(tidied))):
         offsets = Offsets(text)
         for lead in dict.fromkeys((0, len(text) - len(text.lstrip()))):
             base = rows[0].start - lead
