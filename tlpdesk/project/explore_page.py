@@ -18,6 +18,7 @@ from tlpdesk.project.explore_report import Comparison
 def write_page(path: Path, name: str, compared: Comparison, pictures: Mapping[str, bytes]) -> None:
     title = _("Representations of {name}").format(name=name)
     style = (resources.files("tlpdesk.resources") / "report.css").read_text("utf-8")
+    style += "img { width: auto; }"  # a map's labels are unreadable at the charts' width
     method = _(
         "Coverage counts the words that have a vector of their own. Spearman's correlation is "
         "over the pairs whose words both have a vector, so compare it only where as many are "

@@ -10,7 +10,7 @@ from tlpdesk.vectors.movers import nearest_by_moving
 from tlpdesk.vectors.representations import NotOffered, Representation
 from tlpdesk.vectors.results import MASK, By, Hit, Matching, Neighbour, Probe, Verdict, split_words
 from tlpdesk.vectors.rows import Rows, blend, nearest, unit_rows
-from tlpdesk.vectors.texts import Bags, Texts, Weighting
+from tlpdesk.vectors.texts import Bags, Texts, Weighting, wording
 from tlpdesk.vectors.words import Matrix, unit
 
 _BLANK = re.compile(r"\[mask\]|<mask>|_{3,}", re.IGNORECASE)
@@ -133,9 +133,9 @@ def _answers(own: Representation, probe: Probe) -> tuple[list[str], list[bool]]:
     text, count = probe.text, probe.within
     if probe.kind == "sentence":
         answers = [hit.text for hit in nearest_passages(own, text, count, "average")]
-        wanted = [fold(part.strip()) for part in probe.expected if part.strip()]
-        named = {fold(piece.text) for piece in own.texts.pieces if piece.document in probe.expected}
-        good = (t in named or any(part in t for part in wanted) for t in map(fold, answers))
+        wanted = [wording(part) for part in probe.expected if part.strip()]
+        named = {wording(p.text) for p in own.texts.pieces if p.document in probe.expected}
+        good = (t in named or any(part in t for part in wanted) for t in map(wording, answers))
         return answers, list(good)
     if probe.kind == "analogy":
         found = analogy(own, split_words(text), count)

@@ -26,6 +26,11 @@ Weighting = Literal["counts", "tfidf", "rank"]
 Integers = NDArray[np.intp]
 
 
+def wording(text: str) -> str:
+    """The same for texts that differ only in case, width or spacing."""
+    return " ".join(fold(text).split())
+
+
 class Piece(NamedTuple):
     """A passage. Those of one document follow each other."""
 
@@ -151,7 +156,7 @@ class Texts:
     @cached_property
     def distinct(self) -> Integers:
         """The rows of the passages whose text has not come before."""
-        first = {fold(piece.text): row for row, piece in reversed(list(enumerate(self.pieces)))}
+        first = {wording(p.text): row for row, p in reversed(list(enumerate(self.pieces)))}
         return np.sort(np.fromiter(first.values(), np.intp))
 
     def commonest(self, most: int | None = None) -> list[str]:

@@ -12,7 +12,6 @@ from msgspec.structs import asdict, replace
 from tlpdesk.errors import UserError, file_errors
 from tlpdesk.i18n import _
 from tlpdesk.progress import Progress
-from tlpdesk.text.characters import fold
 from tlpdesk.vectors.cache import Cache
 from tlpdesk.vectors.encoded import Encoded, Encoder
 from tlpdesk.vectors.filed import Filed, read_for
@@ -20,7 +19,7 @@ from tlpdesk.vectors.lsa import lsa_settings, lsa_vectors
 from tlpdesk.vectors.representations import Concatenation, Counts, Representation, Table
 from tlpdesk.vectors.retrofit import retrofit
 from tlpdesk.vectors.spec import Spec
-from tlpdesk.vectors.texts import Texts
+from tlpdesk.vectors.texts import Texts, wording
 from tlpdesk.vectors.training import Method, fitted, train_vectors
 from tlpdesk.vectors.words import WordVectors
 
@@ -110,7 +109,7 @@ class Workshop:
 
         def word(spelling: str) -> str:
             """A phrase that is not one word here is stood for by its head, which comes last."""
-            whole = " ".join(fold(spelling).split())
+            whole = wording(spelling)
             return whole if whole in table.index else [whole, *self.texts.tokens(spelling)][-1]
 
         spellings = list(self.links())
