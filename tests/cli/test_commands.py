@@ -96,7 +96,8 @@ def test_help_loads_no_heavy_library():
 
 
 def test_the_manual_has_every_command_and_format():
-    commands, formats = ((DOCS / name).read_text("utf-8") for name in ("commands.md", "formats.md"))
+    commands = (DOCS / "commands.md").read_text("utf-8")
+    formats = "".join((DOCS / name).read_text("utf-8") for name in ("formats.md", "other-tools.md"))
     assert [name for name, *_ in COMMANDS if f"tlpdesk {name}" not in commands] == []
     assert [name for name in READERS if f"`{name}`" not in formats] == []
 

@@ -100,6 +100,18 @@ def test_hugging_face_is_the_projects_split(project, write, tmp_path):
         assert [" ".join(line["tokens"]) for line in lines] == [sample.text for sample in samples]
 
 
+def test_a_split_that_came_with_the_texts_is_kept(project, write, tmp_path):
+    sizes = {"train": 3, "validation": 4, "test": 5}
+    for side, size in sizes.items():
+        lines = [{"tokens": [side, str(n)], "ner_tags": ["B-P", "O"]} for n in range(size)]
+        write(f"in/{side}.jsonl", lines)
+    project.import_files(tmp_path / "in")
+    project.export(tmp_path / "out", format="huggingface")
+    for side, size in sizes.items():
+        lines = (tmp_path / f"out/{side}.jsonl").read_text().splitlines()
+        assert [json.loads(line)["tokens"][0] for line in lines] == [side] * size
+
+
 def test_tables(filled, tmp_path):
     filled.export(tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as stream:

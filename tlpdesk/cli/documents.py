@@ -13,13 +13,14 @@ from tlpdesk.i18n import _
 
 def import_files(
     project: options.ProjectPath,
-    files: Annotated[list[Path], Argument(metavar="FILE...")],
     reading: ReadOptions,
+    files: Annotated[list[Path] | None, Argument(metavar="FILE...")] = None,
     annotator: Annotated[
         str | None, Option("--as", metavar="NAME", help=_("Whose annotations these are."))
     ] = None,
     scheme: Annotated[
-        Literal["welding", "maintenance"] | None, Option(help=_("Add a starter scheme."))
+        str | None,
+        Option(metavar="NAME|FILE", help=_("Add a scheme: welding, maintenance, or a file.")),
     ] = None,
     replace: Annotated[
         bool, Option("--replace", help=_("Overwrite annotations that were made in the project."))
@@ -34,20 +35,26 @@ def import_files(
     from tlpdesk.project.project import Project
     from tlpdesk.project.renewing import Renewal
 
+    if not files and not scheme:
+        raise UserError(_("Name the files to import."))
+    said = []
     with progress_bar(_("Importing")) as progress:
-        loaded = load_files([(file, reading) for file in files], progress)
+        loaded = load_files([(file, reading) for file in files or ()], progress)
         opened, is_new = Project.open_or_create(project)
         try:
             with opened:
-                if scheme:
+                if scheme and Path(scheme).suffix:
+                    said.append(opened.labels.import_file(scheme))
+                elif scheme:
                     opened.labels.add_scheme(scheme)
-                renewal = Renewal(changed, replaces)
-                change = opened.import_loaded(loaded, annotator, replace, progress, renewal)
+                if loaded:
+                    renewal = Renewal(changed, replaces)
+                    said.append(opened.import_loaded(loaded, annotator, replace, progress, renewal))
         except UserError:
             for file in opened.location.files if is_new else ():
                 file.unlink()
             raise
-    say(change)
+    say(*said)
 
 
 def export(

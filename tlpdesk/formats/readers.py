@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 
 from tlpdesk.corpus.record import Record
-from tlpdesk.formats.brat import read_brat
 from tlpdesk.formats.conll import looks_like_conll, read_conll
 from tlpdesk.formats.conversions import conversion
 from tlpdesk.formats.folder import read_folder
@@ -45,7 +44,6 @@ READERS = {
         Reader("csv", _("Table (CSV)"), (".csv", ".tsv", ".tab"), read_rows),
         Reader("spreadsheet", _("Spreadsheet"), WORKBOOK_SUFFIXES, read_rows, binary=True),
         Reader("folder", _("Folder of files"), (), _read_folder, binary=True),
-        Reader("brat", _("brat"), (".ann",), read_brat, binary=True),
         Reader("jsonl", _("JSONL"), (".jsonl", ".ndjson", ".json"), read_jsonl),
         Reader(
             "conll",
@@ -87,8 +85,8 @@ def find_reader(file: InputFile) -> Reader:
     """The reader that the user named, as a format or a suffix, or else the one for this file."""
     if asked := file.options.format:
         if reader := READERS.get(asked.lower()) or _by_suffix(f".{asked.lower()}"):
-            reads_folders = reader.name == "brat" or reader in TOOL_READERS
-            return READERS["folder"] if file.path.is_dir() and not reads_folders else reader
+            is_of_files = file.path.is_dir() and reader not in TOOL_READERS
+            return READERS["folder"] if is_of_files else reader
         message = _("“{name}” is not a format that can be read. Choose one of: {names}.")
         raise file.error(message.format(name=asked, names=", ".join(READERS)))
     if reader := next((r for r in TOOL_READERS if r.recognises and r.recognises(file)), None):

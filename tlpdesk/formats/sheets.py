@@ -5,9 +5,11 @@ import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count, islice
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from tlpdesk.errors import UserError
+from tlpdesk.formats.atomic import replacing
 from tlpdesk.i18n import _
 
 Cell = str | int | float | None
@@ -28,6 +30,20 @@ def csv_bytes(rows: Rows) -> bytes:
         ["'" + c if isinstance(c, str) and _FORMULA.match(c) else c for c in row] for row in rows
     )
     return out.getvalue().encode("utf-8-sig")
+
+
+def unguarded(cell: str) -> str:
+    """A cell as it was before `csv_bytes` wrote it."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
+def write_table(path: Path, title: str, rows: Rows) -> None:
+    """As XLSX if the path is named so, and else as CSV."""
+    with replacing(path) as out:
+        if path.suffix.lower() == ".xlsx":
+            write_xlsx(out, {title: rows})
+        else:
+            out.write(csv_bytes(rows))
 
 
 def write_xlsx(out: BinaryIO, sheets: Mapping[str, Rows]) -> int:

@@ -11,6 +11,7 @@ from tlpdesk.corpus.passage import is_row_hash
 from tlpdesk.formats.inputs import InputFile
 from tlpdesk.formats.jsonl import read_jsonl
 from tlpdesk.formats.rows import read_rows
+from tlpdesk.formats.workbook import is_workbook, open_lines
 from tlpdesk.i18n import _
 
 # Document ids with their scores, best first.
@@ -56,11 +57,12 @@ def read_queries(file: InputFile) -> dict[str, str]:
 
 
 def _queries(file: InputFile) -> Iterator[tuple[str, str, int]]:
-    with file.open() as stream:
-        whole = stream.read()
+    with open_lines(file) as lines:
+        whole = "".join(lines)
     is_json = whole.lstrip().startswith("{")
+    has_cells = file.path.suffix.lower() == ".csv" or is_workbook(file)
     # A table whose first row is numbered has no header.
-    if is_json or (file.path.suffix.lower() == ".csv" and not _NUMBERED.match(whole.lstrip())):
+    if is_json or (has_cells and not _NUMBERED.match(whole.lstrip())):
         for record in (read_jsonl if is_json else read_rows)(file):
             named = (str(v).strip() for name, v in record.meta.items() if name.lower() in _ID_NAMES)
             id_ = next(named, "") if is_row_hash(str(record.id)) else str(record.id)
@@ -101,7 +103,7 @@ def read_judgements(file: InputFile) -> dict[str, set[str]]:
     """Each query's relevant documents: those with a grade above zero. The second of the four
     columns, which TREC does not use, may be left out."""
     relevant: dict[str, set[str]] = defaultdict(set)
-    with file.open() as stream:
+    with open_lines(file) as stream:
         lines = ((n, text) for n, line in enumerate(stream, 1) if (text := line.strip()))
         for at, (number, text) in enumerate(lines):
             cells = _cells(text)

@@ -13,7 +13,7 @@ from msgspec import Struct
 from tlpdesk.errors import UserError, file_errors
 from tlpdesk.formats.atomic import refuse_overwriting, replacing
 from tlpdesk.formats.inputs import InputFile
-from tlpdesk.formats.sheets import csv_bytes
+from tlpdesk.formats.sheets import csv_bytes, unguarded
 from tlpdesk.formats.table import column_key, open_table
 from tlpdesk.i18n import _
 
@@ -51,8 +51,6 @@ _OTHER_NAMES = {
 _FLAGS = dict.fromkeys(("yes", "true", "1", "y", "是"), True) | dict.fromkeys(
     ("no", "false", "0", "n", "否"), False
 )
-# The apostrophe that kept a spreadsheet from running the cell.
-_GUARD = re.compile(r"\A'(?=\s*[=+\-@])")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TURTLE_ESCAPES = {code: f"\\u{code:04X}" for code in range(32)} | {34: '\\"', 92: "\\\\"}
 
@@ -99,7 +97,7 @@ def read_triples(file: InputFile) -> list[Triple]:
                     wrong = words.format(name=field, cell=cell[:40], wanted=converters[field][1])
                     raise file.error(wrong, line) from None
             else:
-                values[field] = _GUARD.sub("", cell) if cell[0] == "'" else cell
+                values[field] = unguarded(cell)
         triples.append(Triple(**values))
     if not triples:
         raise file.error(_("There are no triples under the header."))

@@ -8,8 +8,9 @@ import regex
 from tlpdesk.corpus.lexicon import Term
 from tlpdesk.formats import nestor
 from tlpdesk.formats.inputs import InputFile
-from tlpdesk.formats.sheets import csv_bytes
+from tlpdesk.formats.sheets import csv_bytes, unguarded
 from tlpdesk.formats.table import column_key, open_table
+from tlpdesk.formats.workbook import is_table
 from tlpdesk.i18n import _
 from tlpdesk.text.characters import HAN
 
@@ -19,8 +20,6 @@ _TERM_NAMES = ("term", "terms", "word", "术语", "术语名称", "词语", "词
 _JIEBA_ENTRY = regex.compile(r"(.+?)\s+\d+(?:\s+[a-z]{1,4})?|(.*\p{Han})\s+[a-z]{1,2}|(.+?)\s+nz")
 _CODE = regex.compile(r"[A-Z/]{1,5} \d+")
 _LISTED = regex.compile(r"(?:\\[\\|;；]|[^|;；\n])+")
-# The apostrophe that keeps a spreadsheet from running a cell such as "-ve terminal".
-_GUARD = regex.compile(r"^'(?=\s*[=+\-@])")
 _UNTICKED = ("", "no", "n", "false", "0", "否")
 
 
@@ -35,8 +34,7 @@ def join_list(texts: Iterable[str], between: str = "|") -> str:
 
 
 def read_terms(file: InputFile) -> list[Term]:
-    is_table = file.path.suffix.lower() in (".csv", ".tsv")
-    terms = list(_from_table(file) if is_table else _from_lines(file))
+    terms = list(_from_table(file) if is_table(file) else _from_lines(file))
     if not terms:
         raise file.error(_("There are no terms in this file. Write one term on each line."))
     return terms
@@ -89,7 +87,7 @@ def _from_table(file: InputFile) -> Iterator[Term]:
     columns, ticked = [term, *map(table.find, others)], table.find(["ticked"])
     for _line, cells in table.rows():
         text, label, aliases, broader = (
-            "" if at is None else _GUARD.sub("", _clean(cells[at])) for at in columns
+            "" if at is None else unguarded(_clean(cells[at])) for at in columns
         )
         is_term = text and not text.startswith("```")
         if is_term and (ticked is None or column_key(cells[ticked]) not in _UNTICKED):

@@ -2,12 +2,12 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tlpdesk.errors import file_errors
 from tlpdesk.formats.inputs import InputFile
@@ -75,6 +75,17 @@ def open_sheet(file: InputFile, is_header: Callable[[list[str]], bool]) -> tuple
 
 
 @contextmanager
+def open_lines(file: InputFile) -> Iterator[Iterable[str]]:
+    """For a list that needs no header: a file's lines, or a sheet's with tabs between cells."""
+    if is_workbook(file):
+        rows = open_sheet(file, lambda _cells: False)[0].cells()
+        yield ("\t".join(" ".join(cell.split()) for cell in cells) + "\n" for cells in rows)
+    else:
+        with file.open() as stream:
+            yield stream
+
+
+@contextmanager
 def _refusals(file: InputFile) -> Iterator[None]:
     from python_calamine import CalamineError, PasswordError
 
@@ -120,7 +131,7 @@ def _cells(sheet: "CalamineSheet", merges: bool) -> Iterator[list[str]]:
     """A cell that is merged downwards belongs to each of its rows."""
     first_column = (sheet.start or (0, 0))[1]
     tall: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    merged = sheet.merged_cell_ranges if merges else []
+    merged: Any = sheet.merged_cell_ranges if merges else []
     for (top, left), (bottom, _right) in merged:
         if bottom > top and 0 <= left - first_column < sheet.width:
             tall[top].append((left - first_column, bottom))

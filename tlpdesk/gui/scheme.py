@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from tlpdesk.corpus.scheme import LABEL_KEYS, Kind, Label
+from tlpdesk.gui import files
 from tlpdesk.gui.commands import bind
 from tlpdesk.gui.controls import (
     Dialog,
@@ -90,7 +92,11 @@ class SchemeDialog(Dialog):
             title: partial(self._write, partial(self._labels.add_scheme, name))
             for name, title in STARTERS.items()
         }
-        starters = menu_button(_("Add a starter scheme"), "", schemes)
+        exchange = {_("Import…"): self._import, _("Export…"): self._export}
+        starters = row(
+            (menu_button(_("Add a starter scheme"), "", schemes), 1),
+            menu_button(_("Files"), "", exchange),
+        )
         self.name = field(_("Name"))
         self.key = choice(_("Key"), [(_("None"), ""), *((key, key) for key in LABEL_KEYS)])
         self._colour = button(_("Colour"), self._pick_colour)
@@ -277,6 +283,23 @@ class SchemeDialog(Dialog):
         LabelPicker(self, self._desk, merge, self.list.kind).pop_up(
             self.merge.mapToGlobal(self.merge.rect().topLeft())
         )
+
+    def _import(self) -> None:
+        def add(path: Path) -> None:
+            self._write(partial(self._labels.import_file, path))
+
+        kinds = f"{_('Schemes')} (*.csv *.xlsx *.json *.conf *.txt);;{_('All files')} (*)"
+        files.choose_file(
+            self, _("Import a scheme"), self._desk.project.location.folder, kinds, add
+        )
+
+    def _export(self) -> None:
+        def write(path: Path) -> None:
+            said = _("Wrote {path}.").format(path=path)
+            desk.read(path, partial(self._labels.export, path), lambda _nothing: desk.say(said))
+
+        desk = self._desk
+        files.choose_target(self, _("Export"), desk.project.location.beside("-scheme.xlsx"), write)
 
     def _pick_colour(self) -> None:
         dialog = QColorDialog(QColor(self._shown.colour), self)

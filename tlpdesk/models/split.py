@@ -29,12 +29,25 @@ def _contents(example: Example) -> Counter[str]:
     return Counter([PASSAGES, *(span.label for span in example.annotation.spans)])
 
 
+def _given_sides(examples: Sequence[Example]) -> dict[str, Side]:
+    """The split that came with the texts, in their metadata. One side alone is no split."""
+    named = [(getattr(example, "meta", {}).get("split"), example.text) for example in examples]
+    # Training comes last, so that a text on several sides is never scored on.
+    given = {
+        split_key(text): side for side in reversed(Side) for name, text in named if name == side
+    }
+    sides = set(given.values())
+    return given if Side.TRAIN in sides and len(sides) > 1 else {}
+
+
 def extend_split(examples: Sequence[Example], placed: Mapping[str, Side]) -> dict[str, Side]:
     """A side for each text that is not yet placed, by its key.
 
     Texts with the rarest labels go first, each to the side that is furthest short of its share of
     those labels. The choice never looks at the order of the examples.
     """
+    new = {key: side for key, side in _given_sides(examples).items() if key not in placed}
+    placed = {**placed, **new}
     groups: dict[str, Counter[str]] = defaultdict(Counter)
     for example in examples:
         groups[split_key(example.text)].update(_contents(example))
@@ -45,7 +58,6 @@ def extend_split(examples: Sequence[Example], placed: Mapping[str, Side]) -> dic
             held[placed[key]].update(contents)
         totals.update(contents)
     seen = sum(held.values(), Counter[str]())
-    new = {}
     waiting = [key for key in groups if key not in placed]
     for key in sorted(waiting, key=lambda key: (min(map(totals.__getitem__, groups[key])), key)):
         contents = groups[key]

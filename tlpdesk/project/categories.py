@@ -14,7 +14,7 @@ from tlpdesk.corpus.passage import Passage
 from tlpdesk.corpus.scheme import Kind
 from tlpdesk.errors import UserError
 from tlpdesk.formats.atomic import refuse_overwriting, replacing
-from tlpdesk.formats.sheets import Cell, csv_bytes, write_xlsx
+from tlpdesk.formats.sheets import Cell, write_table
 from tlpdesk.formats.table import column_key
 from tlpdesk.i18n import _
 from tlpdesk.progress import Progress, Update, silent
@@ -184,17 +184,14 @@ class Categories:
         predicted. The suffix chooses XLSX, JSONL or CSV."""
         target, name = Path(path), self.find_set(name)
         refuse_overwriting(target, self._project.location.files)
+        if target.suffix.lower() not in (".jsonl", ".json"):
+            write_table(target, name or _("Categories"), self._table(name))
+            return
         with replacing(target) as out:
-            if target.suffix.lower() in (".jsonl", ".json"):
-                for passage, own, sure in self._filled(name):
-                    line: dict[str, object] = {"id": passage.document, "text": passage.text}
-                    line["categories"] = own
-                    line |= {"confidences": sure, "model": CLASSIFIER} if sure else {}
-                    out.write(msgspec.json.encode(line) + b"\n")
-            elif target.suffix.lower() == ".xlsx":
-                write_xlsx(out, {name or _("Categories"): self._table(name)})
-            else:
-                out.write(csv_bytes(self._table(name)))
+            for passage, own, sure in self._filled(name):
+                line = {"id": passage.document, "text": passage.text, "categories": own}
+                guessed = {"confidences": sure, "model": CLASSIFIER} if sure else {}
+                out.write(msgspec.json.encode({**line, **guessed}) + b"\n")
 
     def _filled(self, name: str) -> Iterator[tuple[Passage, Sequence[str], list[float]]]:
         known = {passage.id: own for passage, own in self.labelled().get(name, [])}

@@ -192,6 +192,7 @@ class Write:
         for label in (label for identity, label in new.items() if identity not in codec.ids):
             is_span = label.kind is Kind.SPAN
             key = "" if label.key in taken else label.key
+            taken.add(key)
             id_ = ids[label.kind, label.name]
             added[id_] = {
                 "id": id_,

@@ -4,12 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
+from os import PathLike
+from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from tlpdesk.corpus.scheme import LABEL_KEYS, Kind, Label
 from tlpdesk.errors import UserError
+from tlpdesk.formats.atomic import refuse_overwriting
+from tlpdesk.formats.inputs import InputFile, ReadOptions
+from tlpdesk.formats.schemes import read_scheme, scheme_rows
+from tlpdesk.formats.sheets import write_table
 from tlpdesk.i18n import _
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Gate, Write
@@ -69,6 +75,29 @@ class Labels:
         with self._gate.write(_("Add a scheme"), decides=True) as write:
             write.add_labels(starter_scheme(labels) if isinstance(labels, str) else labels)
         return write.change
+
+    def import_file(self, path: str | PathLike[str], *, encoding: str | None = None) -> Change:
+        """Add the labels of a table, of doccano's JSON or of brat's annotation.conf."""
+        file = InputFile(Path(path), ReadOptions(encoding=encoding))
+        labels = read_scheme(file)
+        with self._gate.write(_("Add a scheme"), decides=True) as write:
+            spans = {
+                label.name for label in (*labels, *write.codec.labels) if label.kind is Kind.SPAN
+            }
+            for label in labels:
+                if unknown := [end for end in (*label.heads, *label.tails) if end not in spans]:
+                    message = _("The relation {name} links “{end}”, which is no label. Add it.")
+                    raise file.error(message.format(name=label.name, end=unknown[0]))
+            added = write.add_labels(labels)
+            said = _("Added to the scheme: {n:,}. Already there, and left as they are: {known:,}.")
+            write.change.notices += said.format(n=added, known=len(labels) - added), *file.notices
+        return write.change
+
+    def export(self, path: str | PathLike[str]) -> None:
+        """Write the whole scheme as a table that `import_file` reads."""
+        refuse_overwriting(Path(path), self._gate.database.location.files)
+        with self._gate.database.read() as db:
+            write_table(Path(path), _("Scheme"), scheme_rows(self._gate.codec(db).labels))
 
     def update(
         self,

@@ -167,6 +167,4 @@ class CategoriesTab(QStackedWidget):
 
         desk, name = self._desk, self.set.currentData()
         place = desk.project.location
-        files.choose_target(
-            self, _("Export"), place.folder / f"{place.name}-categories.xlsx", write
-        )
+        files.choose_target(self, _("Export"), place.beside("-categories.xlsx"), write)
