@@ -28,6 +28,7 @@ from tlpdesk.reports.ledger import Ledger
 from tlpdesk.reports.page import page
 from tlpdesk.reports.tables import report_sheets, tagged_rows
 from tlpdesk.reports.values import BLANK, RANKS, Events, Failures, Offer, Pick, Setup
+from tlpdesk.reports.wording import Gaps
 from tlpdesk.store import passages, reports
 from tlpdesk.store.database import Connection
 from tlpdesk.taggers.model import identify
@@ -179,7 +180,7 @@ class Reports:
         top, groups = (_PAGE_BARS, _PAGE_GROUPS) if as_page else (0, 0)
         with self._figures(setup) as (_db, first):
             first.require_answers()
-            parts = []
+            parts: list[tuple[Failures, Gaps]] = []
             for rank in dict.fromkeys((first.setup.rank, *RANKS)):
                 figures = Figures(first.ledger, replace(first.setup, rank=rank))
                 if not parts or len(figures.findings):

@@ -57,6 +57,7 @@ class Loaded:
         self._basis: object = None
         self._naming: object = None
         self._ledger: Ledger | None = None
+        self._nodes, self._passages = Nodes(), dict[int, _Read]()
         self.preferred = ""
         # The key in the graph of each name that the ledger uses.
         self.keys: dict[str, str] = {}

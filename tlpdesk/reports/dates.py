@@ -27,7 +27,8 @@ _MONTHS = {
     for size in (3, 4, 9)
 }
 _TIME = re.compile(
-    r"(?:[ t,]+|(?<=[日号]))(?:at |[上下中]午 ?|凌晨|晚上)?\d{1,2}(?:[:时点]|\.\d\d\.\d\d$| ?[ap]m$).*"
+    r"(?:[ t,]+|(?<=[日号]))(?:at |[上下中]午 ?|凌晨|晚上)?"
+    r"\d{1,2}(?:[:时点]|\.\d\d\.\d\d$| ?[ap]m$).*"
 )
 _WEEKDAY = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(?:星期|周)[一二三四五六日天]")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b(?: of)?")

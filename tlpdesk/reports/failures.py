@@ -236,12 +236,17 @@ class Figures:
         )
 
     def worth_labelling(self, count: int) -> list[int]:
-        """Passages of unfinished rows: by turns one at random, since an export is often sorted,
-        and the costliest, since a ranking by cost rests on those."""
+        """Passages of unfinished rows. They are drawn at random, since an export is often sorted.
+        Once a model has tagged them, those take turns with the costliest in a bar, which may be
+        wrong, and the costliest in none, which may be missed."""
         rows = self.rows[self.rows["predicted"] | self.rows["untagged"]]
         varied = rows.sample(min(count, len(rows)), random_state=0)["passage"].tolist()
-        costly = rows[rows["amount"] > 0].nlargest(count, "amount")["passage"].tolist()
-        turns = (own for pair in zip_longest(varied, costly) for own in pair if own is not None)
+        missed = rows[~rows.index.isin(self.findings["row"])]
+        costly = (
+            own[own["predicted"] & (own["amount"] > 0)].nlargest(count, "amount")["passage"].tolist()
+            for own in (self.findings, missed)
+        )
+        turns = (own for turn in zip_longest(*costly, varied) for own in turn if own is not None)
         return list(dict.fromkeys(turns))[:count]
 
     def require_answers(self) -> None:

@@ -69,7 +69,7 @@ def guess_roles(setup: Setup, labels: Sequence[str]) -> Setup:
         for role, names in found.items()
         if getattr(setup, role) is None
     }
-    return replace(setup, **guesses)  # type: ignore[arg-type]
+    return replace(setup, **guesses)
 
 
 def _sample(cells: Sequence[Cell]) -> list[str]:

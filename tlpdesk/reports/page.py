@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from importlib import resources
 
+from tlpdesk.formats.sheets import Cell
 from tlpdesk.i18n import _
 from tlpdesk.reports import wording
 from tlpdesk.reports.numbers import shown
 from tlpdesk.reports.values import Failures, Month, Ranking, Setup
 
-_STYLE = """svg { max-width: 100%; font-size: 12px; } rect { fill: #93b4f5; } text { fill: #5b6474; }
+_STYLE = """
+svg { max-width: 100%; font-size: 12px; } rect { fill: #93b4f5; } text { fill: #5b6474; }
 rect:hover { fill: #2563eb; } polyline { fill: none; stroke: #a35c00; stroke-width: 1.5; }
 circle { fill: #a35c00; } summary { cursor: pointer; }"""
 _WIDTH, _NAMES, _VALUES, _STEP, _TALL = 900, 260, 80, 22, 130
@@ -96,7 +98,8 @@ def _table(setup: Setup, ranking: Ranking, gaps: wording.Gaps) -> Iterator[str]:
     header = wording.header(setup)
     kinds = [' class="words"'] * (1 if setup.rank == "items" else 2) + [""] * len(header)
     yield f"<details><summary>{escape(_('Figures'))}</summary><div><table>"
-    for at, cells in enumerate([header, *wording.table(setup, ranking, gaps)]):
+    lines: list[Sequence[Cell]] = [header, *wording.table(setup, ranking, gaps)]
+    for at, cells in enumerate(lines):
         tag, texts = "td" if at else "th", (escape(wording.printed(cell)) for cell in cells)
         parts = (f"<{tag}{kind}>{text}</{tag}>" for text, kind in zip(texts, kinds, strict=False))
         yield f"<tr>{''.join(parts)}</tr>"

@@ -23,7 +23,7 @@ _SOUGHT = re.compile(
 )
 _ASCII_WORD = re.compile(r"[A-Za-z0-9/'-]+")
 _HAN = re.compile(r"[一-鿿]")
-# Distances are in words, of which a Han character is half. The figures were tuned on the
+# Distances are in words, of which a Han character is half. The figures were checked on the
 # validation sides of the faults and MaintIE corpora.
 _FURTHEST, _PER_CLAUSE, _WRONG_SIDE = 12, 4, 1.5
 _REACH = 160
@@ -103,7 +103,7 @@ def _near(text: str, spans: Sequence[Span], role: Mapping[int, Rank]) -> Iterato
                 gap = _gap(text, span, spans[items[place]])
                 distance = _distance(gap)
                 if step == 1 and _PLACE.match(gap):
-                    distance -= 1 + _WRONG_SIDE * is_problem
+                    distance -= 1 + (_WRONG_SIDE + 0.5) * is_problem
                 options.append((distance + _WRONG_SIDE * (is_problem == (step == 1)), place, step))
         distance, place, step = min(options)
         if distance <= _FURTHEST:
@@ -125,16 +125,19 @@ def _distance(gap: str) -> float:
 
 
 def _run(text: str, spans: Sequence[Span], items: Sequence[int], at: int, step: int) -> list[int]:
-    """The item, and those listed with it on its far side ("replace pins and bushes"). Of items that
-    stand side by side ("pump seal") the last is the one meant."""
-    found = [items[at]]
+    """The item, and those listed with it on its far side ("replace pins and bushes"). The one that
+    is meant is the last of "pump seal", and the first of "line on boom"."""
+    found, sure = [items[at]], 1
     while 0 <= at + step < len(items):
         gap = _gap(text, spans[items[at]], spans[items[at + step]])
         at += step
-        if step == 1 and gap.strip() in ("", "的"):
+        if gap.strip() in ("", "的") if step == 1 else _PLACE.match(gap) and _distance(gap) <= 3:
             found[-1] = items[at]
         elif _LIST.fullmatch(gap):
             found.append(items[at])
+            # Commas also part clauses, so they make a list only with a conjunction at its end.
+            if gap.strip() not in ",，" or (step == -1 and sure > 1):
+                sure = len(found)
         else:
             break
-    return found
+    return found[:sure]

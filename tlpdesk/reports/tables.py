@@ -1,5 +1,6 @@
 """A failure report as sheets, and the original table with what was found in each row."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -14,6 +15,8 @@ from tlpdesk.reports.failures import Figures
 from tlpdesk.reports.values import MONTH, RANKS, Failures, Month, pair_name
 
 _JOINT = "; "
+# Three decimals may be thousands, and stay text.
+_NEGATIVE = re.compile(r"-(?:0|[1-9][0-9]{0,11})(?:\.[0-9]{1,2})?")
 
 
 def report_sheets(
@@ -39,9 +42,9 @@ def report_sheets(
                 ),
             ]
     width = 3 if setup.amount else 2
-    heads: list[Cell] = [_("Month"), _("Rows"), setup.amount][:width]
-    lines = {
-        group: [[month.name, month.rows, month.amount][:width] for month in months]
+    heads = (_("Month"), _("Rows"), setup.amount)[:width]
+    lines: dict[str | None, list[Sequence[Cell]]] = {
+        group: [(month.name, month.rows, month.amount)[:width] for month in months]
         for group, months in trends.items()
     }
     if whole := lines.pop(None, None):
@@ -64,8 +67,8 @@ def _joined(count: int, found: Iterable[tuple[int, str]]) -> list[str]:
 
 def _as_typed(cell: Cell) -> Cell:
     """A negative number is not a formula, and must not be guarded as one."""
-    if isinstance(cell, str) and cell[:1] == "-" and cell[1:].isascii() and cell[1:].isdecimal():
-        return int(cell) if str(int(cell[:15])) == cell else cell
+    if isinstance(cell, str) and cell[:1] == "-" and _NEGATIVE.fullmatch(cell):
+        return float(cell) if "." in cell else int(cell)
     return cell
 
 

@@ -27,7 +27,7 @@ from tlpdesk.gui.reports.failures_dialogs import SetupDialog, ask_forms, ask_mer
 from tlpdesk.gui.reports.failures_notes import Notes
 from tlpdesk.gui.reports.failures_rows import RowsPanel
 from tlpdesk.gui.reports.failures_service import Served
-from tlpdesk.gui.reports.failures_steps import Steps
+from tlpdesk.gui.reports.failures_steps import ENOUGH, Steps
 from tlpdesk.gui.theme import XL, M
 from tlpdesk.i18n import _
 from tlpdesk.project.change import Change
@@ -66,7 +66,8 @@ class FailuresTab(QWidget):
         }
         self.export = menu_button(_("Export"), "export", exports)
         self.notes, self.chart, self.rows = Notes(desk), Pareto(), RowsPanel(desk)
-        self._scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setWidget(self.chart)
         self.steps = Steps(desk, shared, self._settle, self._label, self._tag)
         self.status = Line(_("Reading the rows…"))
@@ -155,8 +156,9 @@ class FailuresTab(QWidget):
         self.only.setEnabled(bool(report.groups))
         cards = report.rankings if self._only else [report.whole, *report.rankings]
         self.chart.present(used, cards, self.pick)
-        is_filtered = bool(wording.filters(used))
-        is_ready = used.items and (offer.has_items or is_filtered)
+        read = report.coverage.rows - report.coverage.untagged
+        has_enough = offer.has_items and (read >= ENOUGH or read >= report.coverage.untagged)
+        is_ready = used.items and (has_enough or wording.filters(used))
         self._pages.setCurrentWidget(self._report if is_ready else self.steps)
         self._show_notes()
         self.show_rows(self.pick or (Pick(cards[0].group) if len(cards) == 1 else None))

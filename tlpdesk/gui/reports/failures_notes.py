@@ -14,6 +14,8 @@ from tlpdesk.i18n import _, ngettext
 from tlpdesk.reports import wording
 from tlpdesk.reports.values import Failures, Offer, Pick, Question
 
+Links = dict[str, Callable[[], object]]
+
 
 class Notes(QWidget):
     """`answered` gives a column and its style, and `picked` the rows that a line is about."""
@@ -35,7 +37,7 @@ class Notes(QWidget):
         tags = (desk.standing.decides or desk.standing.is_pack) and setup.predictions
         tags = tags and work.TAGGING not in desk.jobs.running
         train = partial(work.tag, desk, train=True)
-        links: dict[str, Callable[[], object]] = {
+        links: Links = {
             _("Rows in no bar"): partial(self.picked.emit, Pick(uncovered=True))
         }
         if not desk.standing.read_only and (report.coverage.predicted or report.coverage.untagged):
@@ -48,14 +50,14 @@ class Notes(QWidget):
             words = ngettext("Merge {n} word form…", "Merge {n} word forms…", len(offer.forms))
             links = {words.format(n=len(offer.forms)): self.merge_forms.emit, **links}
         lines.append(self._line(f"{wording.filters(setup)}  {wording.basis(setup)}".strip(), links))
-        if report.coverage.untagged:
-            links = {_("Train and tag"): train} if tags else {}
-            if tags and desk.chosen:
-                links = {_("Tag them"): partial(work.tag, desk, train=False)}
-            lines.append(self._line(wording.untagged(report), links, "warning"))
         for note in report.notes:
             show = partial(self.picked.emit, Pick(unreadable=note.column))
             lines.append(self._line(note.text, {_("Show"): show} if note.column else {}, "warning"))
+        if report.coverage.untagged and setup.predictions:
+            links = {_("Train and tag"): train} if tags else {}
+            if tags and desk.chosen:
+                links = {_("Tag them"): partial(work.tag, desk, train=False)}
+            lines.append(self._warning(wording.untagged(report), links))
         lines += (self._question(asked) for asked in report.questions if asked.cells)
         old, self._lines = self._lines, panel(column(*lines, gap=0))
         self._layout.replaceWidget(old, self._lines)
@@ -63,7 +65,7 @@ class Notes(QWidget):
         old.deleteLater()
 
     @staticmethod
-    def _line(words: str, links: dict[str, Callable[[], object]], colour: str = "muted") -> QWidget:
+    def _line(words: str, links: Links, colour: str = "muted") -> QWidget:
         buttons = (button(title, action, role="link") for title, action in links.items())
         return panel(row((Line(words, colour), 1), *buttons))
 
@@ -73,9 +75,13 @@ class Notes(QWidget):
             "Until you say, {n:,} such cells are left out.",
             asked.cells,
         )
-        buttons = (
-            button(words, partial(self.answered.emit, asked.column, style))
+        answers: Links = {
+            words: partial(self.answered.emit, asked.column, style)
             for style, words in asked.choices.items()
-        )
-        words = text(f"{asked} {waiting.format(n=asked.cells)}", "warning", wrap=True)
-        return panel(row((words, 1), *buttons, margins=(0, XS, 0, 0)))
+        }
+        return self._warning(f"{asked} {waiting.format(n=asked.cells)}", answers)
+
+    @staticmethod
+    def _warning(words: str, links: Links) -> QWidget:
+        buttons = (button(title, action) for title, action in links.items())
+        return panel(row((text(words, "warning", wrap=True), 1), *buttons, margins=(0, XS, 0, 0)))

@@ -12,7 +12,7 @@ from tlpdesk.gui.theme import XL, XS, L, M
 from tlpdesk.i18n import _
 from tlpdesk.reports.values import Failures
 
-_ENOUGH = 50
+ENOUGH = 50
 
 
 class Steps(QFrame):
@@ -34,7 +34,7 @@ class Steps(QFrame):
         self.roles = button(_("Choose…"), settle)
         self.annotate = button(_("Annotate"), label, icon="annotate")
         terms = button(_("Terms"), shared["terms"].trigger, icon="terms")
-        self.tag = button(_("Train and tag"), tag, icon="train", role="primary")
+        self.tag = button(_("Train and tag"), tag, role="primary")
         self._notes = [text(role="muted", wrap=True) for _step in range(4)]
         steps: list[tuple[str, list[QPushButton]]] = [
             (_("Import the work orders"), [self.importing]),
@@ -49,8 +49,8 @@ class Steps(QFrame):
             lines.append(
                 row(mark, (column(text(title, "strong"), note, gap=XS), 1), *buttons, gap=M)
             )
-        title = text(_("Find out what fails, how often and at what cost"), "title")
-        card = panel(column(title, *lines, gap=L + XS, margins=XL), "card")
+        heading = text(_("Find out what fails, how often and at what cost"), "title")
+        card = panel(column(heading, *lines, gap=L + XS, margins=XL), "card")
         card.setFixedWidth(760)
         self.setLayout(column(None, row(None, card, None), XL, None))
 
@@ -71,19 +71,19 @@ class Steps(QFrame):
             _(
                 "About {enough} to {twice} varied rows give a first report. Accepting the "
                 "commonest terms first makes it quicker. Finished so far: {n:,}."
-            ).format(enough=_ENOUGH, twice=2 * _ENOUGH, n=done)
+            ).format(enough=ENOUGH, twice=2 * ENOUGH, n=done)
         )
         self._notes[3].setText(
             _("What it finds is kept apart from your labels, and marked as predicted.")
             if decides or desk.standing.is_pack
-            else _("A decision-maker does this. Here you see only the rows that you have finished.")
+            else _("A decision-maker does this. Here only your own finished rows count.")
         )
-        reached = rows > 0, bool(setup.items), done >= _ENOUGH, False
+        reached = rows > 0, bool(setup.items), done >= ENOUGH, False
         for number, (mark, is_done) in enumerate(zip(self._marks, reached, strict=True), 1):
             mark.setText("✓" if is_done else str(number))
         self.importing.setVisible(decides)
         self.scheme.setVisible(decides and not setup.items)
         self.roles.setVisible(bool(desk.labels))
-        self.tag.setText(" " + (_("Tag the rows") if desk.chosen else _("Train and tag")))
+        self.tag.setText(_("Tag the rows") if desk.chosen else _("Train and tag"))
         self.tag.setVisible(decides or desk.standing.is_pack)
         self.tag.setEnabled(bool(rows and (done or desk.chosen)) and not busy)
