@@ -111,8 +111,13 @@ class ExploreScreen(QStackedWidget):
             if self._surveyed == self._version or not tab.needs_survey:
                 tab.follow()
             else:
-                self.session.vectors.call(self, "survey", done=surveyed)
+                self.session.vectors.call(self, "survey", done=surveyed, failed=self._give_up)
         self._enable()
+
+    def _give_up(self, reason: str) -> None:
+        self._stopped = True
+        self._desk.fail(reason)
+        self._show_work()
 
     def _enable(self) -> None:
         for part in (self.add, self.report, *(t for t in self._tabs.values() if t.needs_survey)):
@@ -139,7 +144,7 @@ class ExploreScreen(QStackedWidget):
             self._meter.setRange(0, 0 if fraction is None else 100)
             self._meter.setValue(int(100 * (fraction or 0)))
         else:
-            self.status.set_text(_("You stopped the work.") if self._stopped else self._summary)
+            self.status.set_text(_("The work has stopped.") if self._stopped else self._summary)
 
     def _cancel(self) -> None:
         """Nothing starts again until the user carries on, changes tab or changes the project."""
