@@ -46,7 +46,7 @@ def general(write):
 
 @pytest.fixture
 def few(project, write):
-    texts = ["pump leak", "Pump  leak", "hose leak", "belt torn", "P-101A"]
+    texts = ["pump leak", "Pump  leak.", "hose leak", "belt torn", "P-101A"]
     project.import_files(write("a.jsonl", [{"id": n, "text": t} for n, t in enumerate(texts)]))
     return project.explore
 

@@ -11,10 +11,10 @@ from typer import Option
 from tlpdesk.cli import options
 from tlpdesk.cli.console import print_table, progress_bar, say
 from tlpdesk.errors import UserError
+from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.i18n import _, ngettext
 
 if TYPE_CHECKING:
-    from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.project.explore import Explore
     from tlpdesk.project.explore_study import Study
     from tlpdesk.vectors.spec import Spec
@@ -34,6 +34,7 @@ Trained = Annotated[
 
 def embed(
     source: options.SourcePath,
+    reading: ReadOptions,
     using: Annotated[
         list[str] | None, Option(metavar="NAME", help=_NAMES + " " + _("Repeat it to compare."))
     ] = None,
@@ -77,12 +78,7 @@ def embed(
     min_count: Trained = None,
     seed: Seed = 0,
     as_json: options.Json = False,
-    format: options.Format = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
 ) -> None:
-    from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.project.explore_advice import findings
     from tlpdesk.vectors.spec import Settings, parse_spec, titles
 
@@ -115,7 +111,7 @@ def embed(
     specs = list(dict.fromkeys(parse_spec(name, settings) for name in names))
     if out and len(specs) > 1:
         raise UserError(_("--out writes one representation. Give --using once."))
-    with _studying(source, ReadOptions(format, encoding, text_column, id_column), specs) as study:
+    with _studying(source, reading, specs) as study:
         specs = specs or study.representations()
         for target in filter(None, [out, report]):
             study.check_target(target, specs, pairs)
@@ -190,7 +186,7 @@ def _print_json(value: object) -> None:
 
 
 @contextmanager
-def _studying(source: str, reading: "ReadOptions", specs: Sequence["Spec"]) -> Iterator["Study"]:
+def _studying(source: str, reading: ReadOptions, specs: Sequence["Spec"]) -> Iterator["Study"]:
     """Naming a model in the command is asking for it. One that a project names is not fetched."""
     from tlpdesk.project.explore_source import study_of
     from tlpdesk.project.source import Source
@@ -206,6 +202,7 @@ def _studying(source: str, reading: "ReadOptions", specs: Sequence["Spec"]) -> I
 
 def cluster(
     source: options.SourcePath,
+    reading: ReadOptions,
     clusters: Annotated[int, Option(metavar="K", help=_("How many clusters to make."))],
     out: Annotated[Path, Option(metavar="FILE", help=_("The JSONL file to write."))],
     base: Annotated[
@@ -221,15 +218,10 @@ def cluster(
     ] = None,
     seed: Seed = 0,
     as_json: options.Json = False,
-    format: options.Format = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
 ) -> None:
     from msgspec import json
 
     from tlpdesk.formats.atomic import replacing
-    from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.project.source import Source
     from tlpdesk.vectors.spec import Settings, Spec, parse_spec, pretrained_spec
 
@@ -237,7 +229,6 @@ def cluster(
         raise UserError(_("--save needs a project. Import the file into one first."))
     named = [parse_spec(using, Settings(seed=seed))] if using else []
     added = [pretrained_spec(base)] if base else []
-    reading = ReadOptions(format, encoding, text_column, id_column)
     with _studying(source, reading, named + added) as study:
         study.check_target(out, named + added)
         parts = (*(named or [study.for_subjects()]), *added)

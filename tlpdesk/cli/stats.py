@@ -8,6 +8,7 @@ from typer import Option
 from tlpdesk.cli import options
 from tlpdesk.cli.console import print_table, progress_bar, say
 from tlpdesk.errors import UserError
+from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.i18n import _
 
 _RECIPES = _(
@@ -18,24 +19,20 @@ _RECIPES = _(
 
 def stats(
     source: options.SourcePath,
+    reading: ReadOptions,
     as_json: options.Json = False,
     recipe: Annotated[Literal["plain", "codes", "stems", "saved"], Option(help=_RECIPES)] = "plain",
     top: Annotated[
         int, Option(min=0, metavar="N", help=_("List so many keywords, words and n-grams."))
     ] = 0,
-    format: options.Format = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
 ) -> None:
     from msgspec.structs import asdict
 
-    from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.project.source import Source
     from tlpdesk.vectors.recipe import READY_MADE, Tokenizer
     from tlpdesk.vectors.statistics import LISTS, Statistics
 
-    found = Source(source, ReadOptions(format, encoding, text_column, id_column))
+    found = Source(source, reading)
     with progress_bar(_("Counting")) as progress:
         if found.is_project:
             from tlpdesk.project.explore_words import WordCounter

@@ -133,7 +133,7 @@ def _answers(own: Representation, probe: Probe) -> tuple[list[str], list[bool]]:
     text, count = probe.text, probe.within
     if probe.kind == "sentence":
         answers = [hit.text for hit in nearest_passages(own, text, count, "average")]
-        wanted = [wording(part) for part in probe.expected if part.strip()]
+        wanted = list(filter(None, map(wording, probe.expected)))
         named = {wording(p.text) for p in own.texts.pieces if p.document in probe.expected}
         good = (t in named or any(part in t for part in wanted) for t in map(wording, answers))
         return answers, list(good)

@@ -27,8 +27,8 @@ Integers = NDArray[np.intp]
 
 
 def wording(text: str) -> str:
-    """The same for texts that differ only in case, width or spacing."""
-    return " ".join(fold(text).split())
+    """The same for texts that differ only in case, width, spacing or a last full stop."""
+    return " ".join(fold(text).split()).rstrip(".。 ")
 
 
 class Piece(NamedTuple):
