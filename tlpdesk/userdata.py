@@ -17,6 +17,8 @@ class Preferences(Struct, omit_defaults=True):
     text_size: int = 24
     show_tags: bool = False
     useful_first: bool = False
+    # The keys that the user has changed, by command.
+    keys: dict[str, str] = {}
     geometry: bytes = b""
     places: dict[str, int] = {}
     # Who the user is in the projects where that is not `name`.

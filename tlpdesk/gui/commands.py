@@ -1,4 +1,4 @@
-"""The one table of commands. It feeds the menus, the keys, the tooltips and the key sheet."""
+"""The one table of commands. It feeds the menus, the keys, the palette and the key sheet."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from tlpdesk.corpus.scheme import LABEL_KEYS
 from tlpdesk.gui.controls import button
 from tlpdesk.i18n import _
 
@@ -37,7 +38,8 @@ def _group(group: str, menu: str, *rows: tuple[str, ...]) -> list[Command]:
     ]
 
 
-_SELECTING = _("Selecting (with Ctrl: by character)")
+SELECTING = _("Selecting (with Ctrl: by character)")
+_PASSAGES, _REVIEW = _("Passages"), _("Review (A, B, C… take a version)")
 _REPEATING = {"previous", "next", "next_span", "previous_span", "undo", "redo", "return"}
 _TABLE = [
     *_group(
@@ -65,7 +67,7 @@ _TABLE = [
         ("find", _("Find"), "Ctrl+F"),
     ),
     *_group(
-        _("Passages"),
+        _PASSAGES,
         PASSAGE,
         ("finish", _("Accept suggestions and finish"), "Return", "Enter"),
         ("finish_identical", _("Finish the identical passages too"), "Shift+Return", "Shift+Enter"),
@@ -108,7 +110,7 @@ _TABLE = [
         ("term", _("Add the selection as a term"), "T"),
     ),
     *_group(
-        _SELECTING,
+        SELECTING,
         "",
         ("left", _("Previous word"), "Left"),
         ("right", _("Next word"), "Right"),
@@ -123,7 +125,7 @@ _TABLE = [
         ("deselect", _("Select nothing"), "Esc"),
     ),
     *_group(
-        _("Review (A, B, C… take a version)"),
+        _REVIEW,
         "",
         ("rule", _("Rule as shown"), "Return", "Enter"),
         ("nothing", _("None of the disputed spans"), "X"),
@@ -185,13 +187,58 @@ _TABLE = [
         ("dark", _("Dark theme")),
         ("system", _("Follow the system's theme")),
     ),
-    *_group(_("Help"), HELP, ("keys", _("Keys"), "?", "F1"), ("about", _("About tlpdesk"))),
+    *_group(
+        _("Help"),
+        HELP,
+        ("palette", _("Find a command…"), "Ctrl+Shift+P"),
+        ("keys", _("Keys"), "?", "F1"),
+        ("about", _("About tlpdesk")),
+    ),
 ]
 COMMANDS = {command.id: command for command in _TABLE}
+# The user's own key for a command, in place of its usual ones.
+_chosen: dict[str, str] = {}
+
+
+def _keys(id_: str) -> tuple[str, ...]:
+    return (_chosen[id_],) if id_ in _chosen else COMMANDS[id_].keys
+
+
+def use_keys(window: QWidget, chosen: Mapping[str, str]) -> None:
+    _chosen.clear()
+    _chosen.update(chosen)
+    for action in window.findChildren(QAction):
+        if action.objectName() in COMMANDS:
+            _give_keys(action)
+
+
+def _give_keys(action: QAction) -> None:
+    prefix = action.property("prefix")
+    action.setShortcuts([QKeySequence(prefix + key) for key in _keys(action.objectName())])
+
+
+def _screens(command: Command) -> set[str]:
+    """Where its key works. Review edits a passage too, but does not go through them."""
+    if command.menu == PASSAGE or command.group == SELECTING:
+        return {PASSAGE} if command.group == _PASSAGES else {PASSAGE, _REVIEW}
+    return {own.group for own in _TABLE} | {PASSAGE} if command.menu else {command.group}
+
+
+def refusal(id_: str, key: str) -> str:
+    """Why the command cannot have this key, if it cannot."""
+    screens = _screens(COMMANDS[id_])
+    for other in _TABLE:
+        is_taken = QKeySequence(key) in map(QKeySequence, _keys(other.id))
+        if is_taken and other.id != id_ and screens & _screens(other):
+            words = _("{key} is the key of “{command}”. Give that another first.")
+            return words.format(key=key, command=other.title)
+    if key in tuple(LABEL_KEYS) and screens & {PASSAGE, _REVIEW} and key not in COMMANDS[id_].keys:
+        return _("{key} is kept for labels. Choose another, or add Ctrl or Shift.").format(key=key)
+    return ""
 
 
 def key_name(id_: str) -> str:
-    keys = COMMANDS[id_].keys
+    keys = _keys(id_)
     name = QKeySequence(keys[0]).toString(QKeySequence.SequenceFormat.NativeText) if keys else ""
     return name.replace("Return", "Enter")
 
@@ -207,8 +254,9 @@ def bind(
         actions[id_] = action = QAction(command.title, owner, checkable=command.checkable)
         action.setObjectName(id_)
         # A key that is held down must not finish, rule on or delete what nobody has read.
-        action.setAutoRepeat(command.group == _SELECTING or id_ in _REPEATING)
-        action.setShortcuts([QKeySequence(prefix + key) for key in command.keys])
+        action.setAutoRepeat(command.group == SELECTING or id_ in _REPEATING)
+        action.setProperty("prefix", prefix)
+        _give_keys(action)
         if local:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         action.triggered.connect(lambda _checked=False, run=handler: run())

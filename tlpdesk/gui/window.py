@@ -22,10 +22,12 @@ from tlpdesk import userdata
 from tlpdesk.errors import LoginError, UserError
 from tlpdesk.formats.atomic import replacing
 from tlpdesk.gui import files, theme
-from tlpdesk.gui.commands import COMMANDS, MENUS, THEMES, bind
+from tlpdesk.gui.commands import COMMANDS, MENUS, THEMES, bind, use_keys
 from tlpdesk.gui.controls import ask, literal
 from tlpdesk.gui.desk import Desk, Message
-from tlpdesk.gui.help import show_about, show_keys
+from tlpdesk.gui.help import show_about
+from tlpdesk.gui.keysheet import KeySheet
+from tlpdesk.gui.palette import Palette
 from tlpdesk.gui.status import Toast
 from tlpdesk.gui.team.dialogs import IdentityDialog, ServerDialog
 from tlpdesk.gui.team.packs import merge_packs
@@ -43,6 +45,7 @@ class Window(QMainWindow):
         super().__init__()
         self.preferences = userdata.load_preferences()
         theme.apply_theme(self.preferences.theme)
+        use_keys(self, self.preferences.keys)
         self.setWindowIcon(theme.icon("tlpdesk"))
         self.setAcceptDrops(True)
         self.resize(1280, 720)
@@ -59,7 +62,8 @@ class Window(QMainWindow):
                 "identity": self._choose_identity,
                 "close": lambda: self._leave(self._show_welcome),
                 "quit": self.close,
-                "keys": partial(show_keys, self),
+                "palette": partial(Palette, self),
+                "keys": lambda: KeySheet(self, self.preferences.keys, self._keys_changed).open(),
                 "about": partial(show_about, self),
                 **{name: partial(self._set_theme, name) for name in THEMES},
             },
@@ -227,6 +231,11 @@ class Window(QMainWindow):
                 step = workspace.desk.project.next_step(redo=id_ == "redo")
                 title = COMMANDS[id_].title
                 workspace.commands[id_].setText(literal(f"{title}: {step[:60]}" if step else title))
+
+    def _keys_changed(self) -> None:
+        self._save_preferences()
+        if self.workspace:
+            self.workspace.show_hints()
 
     def _set_theme(self, name: str) -> None:
         self.preferences.theme = name

@@ -13,7 +13,7 @@ from tlpdesk.corpus.scheme import Kind
 from tlpdesk.gui import files
 from tlpdesk.gui.annotate.screen import AnnotateScreen
 from tlpdesk.gui.annotate.switches import SuggestionsDialog
-from tlpdesk.gui.commands import COMMANDS, bind, command_button
+from tlpdesk.gui.commands import COMMANDS, bind, command_button, key_name
 from tlpdesk.gui.controls import Line, column, panel, row
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.documents.exporting import ExportDialog
@@ -32,16 +32,31 @@ from tlpdesk.i18n import _
 _LOADED_LATE = ("models", "terms", "search", "explore", "graph", "reports")
 _FOR_DECIDERS = ("import", "import_folder", "scheme", "models", "suggestions")
 _FOR_WRITERS = ("review", "team", "undo", "redo")
+# What the status bar teaches on each screen. A command's id stands for its key.
 _HINTS = {
-    "review": _(
-        "A, B take a version     Tab, Space take a span     X none     N reason     Enter rule"
-    ),
-    "annotate": _(
-        "← → select     Shift extend     1–9 label     Tab next span     R link     Del remove"
-        "     Enter finish"
-    ),
-    "search": _("↓ the hits     Enter open     Ctrl+M kind of search     Ctrl+Enter annotate them"),
-    "documents": _("Enter open     Del remove"),
+    "review": {
+        "A, B": _("take a version"),
+        "next_span accept": _("take a span"),
+        "nothing": _("none"),
+        "reason": _("reason"),
+        "rule": _("rule"),
+    },
+    "annotate": {
+        "← →": _("select"),
+        "Shift": _("extend"),
+        "1–9": _("label"),
+        "next_span": _("next span"),
+        "relate": _("link"),
+        "delete": _("remove"),
+        "finish": _("finish"),
+    },
+    "search": {
+        "↓": _("the hits"),
+        "Enter": _("open"),
+        "search_mode": _("kind of search"),
+        "search_annotate": _("annotate them"),
+    },
+    "documents": {"Enter": _("open"), "Del": _("remove")},
 }
 
 
@@ -122,17 +137,23 @@ class Workspace(QWidget):
             self._stack.addWidget(screen)
         self._stack.setCurrentWidget(screen)
         self._buttons[name].setChecked(True)
-        self.status.hint.setText(
-            _HINTS.get(name, "")
-            if self.desk.standing.decides
-            or (name == "annotate" and not self.desk.standing.read_only)
-            else ""
-        )
+        self.show_hints()
         for action in self.annotate.commands.values():
             action.setEnabled(screen is self.annotate)
         screen.setFocus()
         self.switched.emit()
         return screen
+
+    def show_hints(self) -> None:
+        name = next(name for name, own in self._buttons.items() if own.isChecked())
+        standing = self.desk.standing
+        may_edit = standing.decides or (name == "annotate" and not standing.read_only)
+        hints = (
+            " ".join(key_name(key) if key in COMMANDS else key for key in keys.split()) + f" {does}"
+            for keys, does in _HINTS.get(name, {}).items()
+            if may_edit or name == "search"
+        )
+        self.status.hint.setText("     ".join(hints))
 
     def import_files(self, paths: list[Path]) -> None:
         ImportDialog(self, self.desk, paths).open()
