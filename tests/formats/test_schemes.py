@@ -3,6 +3,7 @@ import pytest
 from tlpdesk import Label, Project, UserError
 from tlpdesk.corpus.scheme import Kind
 from tlpdesk.formats.inputs import InputFile
+from tlpdesk.formats.pairs import read_pairs
 from tlpdesk.formats.schemes import read_scheme
 from tlpdesk.formats.sheets import write_table
 from tlpdesk.formats.trec import read_judgements, read_queries
@@ -54,6 +55,7 @@ def test_other_tools_schemes(shared):
         (read_triples, [["head", "relation", "tail"], ["seal", "part of", "pump"]]),
         (read_queries, [["id", "text"], ["q1", "oil leak"]]),
         (read_queries, [[1, "oil leak"], [2, "worn seal"]]),
+        (read_pairs, [["first", "second", "score"], ["pump", "motor", 6.5]]),
         (read_judgements, [["q1", 0, "d7", 1]]),
     ],
 )

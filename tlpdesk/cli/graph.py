@@ -8,6 +8,7 @@ from typer import Option
 from tlpdesk.cli import options
 from tlpdesk.cli.console import progress_bar, say
 from tlpdesk.errors import UserError
+from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.i18n import _
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ _CHOICES = 20
 
 def graph(
     source: options.SourcePath,
+    reading: ReadOptions,
     find: Annotated[str, Option(metavar="TEXT", help=_("A name, or a short question."))] = "",
     out: Annotated[
         Path | None, Option(metavar="FILE", help=_("Write the facts, or those found, to a file."))
@@ -47,14 +49,10 @@ def graph(
     triples: Annotated[
         Path | None, Option("--import", metavar="FILE", help=_("First add a CSV file's triples."))
     ] = None,
-    input_format: options.InputFormat = None,
-    text_column: options.TextColumn = None,
-    encoding: options.Encoding = None,
 ) -> None:
     import msgspec
 
     from tlpdesk.corpus.people import name_key
-    from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.graph.picture import Focus
     from tlpdesk.graph.values import Filter
     from tlpdesk.project.source import Source
@@ -65,11 +63,11 @@ def graph(
         raise UserError(_("Use --head and --tail without --find, and --out without --path-to."))
     meta = tuple((pair.partition("=")[0], pair.partition("=")[2]) for pair in where or ())
     wanted = Filter(status, confidence, tuple(label or ()), tuple(relation or ()), meta)
-    found = Source(source, ReadOptions(input_format, encoding, text_column))
+    found = Source(source, reading)
     with progress_bar(_("Reading the graph")) as progress, found.project() as project:
         own, most = project.graph, limit or None
         own.progress = progress
-        say(*found.notices, *([own.import_triples(triples, encoding)] if triples else []))
+        say(*found.notices, *([own.import_triples(triples, reading.encoding)] if triples else []))
         summary = own.summary(wanted)
         columns = [name for names in project.passages.sources().values() for name in names]
         _check(wanted.relations, summary.relations, "--relation")

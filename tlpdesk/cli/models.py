@@ -12,11 +12,13 @@ from tlpdesk.cli import options
 from tlpdesk.cli.console import print_table, progress_bar, say
 from tlpdesk.corpus.scores import Score, total
 from tlpdesk.errors import UserError
+from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.i18n import _, ngettext
 
 
 def train(
     source: options.SourcePath,
+    reading: ReadOptions,
     out: Annotated[Path, Option(metavar="MODEL", help=_("The model file to write."))],
     model: Annotated[
         str,
@@ -41,11 +43,8 @@ def train(
         bool, Option("--download", help=_("Fetch the default encoder without asking."))
     ] = False,
     part: options.Part = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
 ) -> None:
     from tlpdesk.formats.atomic import check_writable, refuse_overwriting
-    from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.location import Location
     from tlpdesk.models.advice import warnings
     from tlpdesk.models.split import Side
@@ -68,7 +67,7 @@ def train(
                 "Some of these options are for other kinds of model, and {kind} ignores them."
             ).format(kind=kind.name)
         )
-    found = Source(source, ReadOptions(format, encoding))
+    found = Source(source, reading)
     corpus = found.corpus(words=kind.segments, side=Side(part) if part else None)
     held_out = []
     if dev:
@@ -116,20 +115,16 @@ def _consent_to_default(texts: list[str]) -> bool:
 def tag(
     model: options.ModelPath,
     source: options.SourcePath,
+    reading: ReadOptions,
     out: Annotated[Path, Option(metavar="FILE", help=_("The JSONL file to write."))],
     keep_spans: Annotated[
         bool, Option("--keep-spans", help=_("Predict only relations, between the input's spans."))
     ] = False,
-    format: options.Format = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
 ) -> None:
-    from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.models.streaming import all_cores
     from tlpdesk.project.source import Source, tag_file
 
-    found = Source(source, ReadOptions(format, encoding, text_column, id_column))
+    found = Source(source, reading)
     with progress_bar(_("Tagging")) as progress:
         summary = tag_file(model, found, out, progress, workers=all_cores(), keep_spans=keep_spans)
     say(summary)
@@ -138,12 +133,10 @@ def tag(
 def evaluate(
     model: options.ModelPath,
     source: options.SourcePath,
+    reading: ReadOptions,
     as_json: options.Json = False,
     part: options.Part = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
 ) -> None:
-    from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.models.advice import disputed_notice, picked_among, picked_notice
     from tlpdesk.models.grids import RELATION_TITLES
     from tlpdesk.models.split import Side
@@ -152,7 +145,7 @@ def evaluate(
     from tlpdesk.taggers.model import load
 
     loaded = load(model)
-    found = Source(source, ReadOptions(format, encoding))
+    found = Source(source, reading)
     corpus = found.corpus(words=loaded.kind.segments, side=Side(part) if part else None)
     say(*found.notices, *([disputed_notice(corpus.disputed)] if corpus.disputed else []))
     if not corpus.samples:

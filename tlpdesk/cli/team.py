@@ -8,6 +8,7 @@ from typer import Argument, Option
 from tlpdesk.cli import options
 from tlpdesk.cli.console import print_table, progress_bar, say
 from tlpdesk.errors import UserError
+from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.i18n import _
 
 
@@ -97,14 +98,12 @@ def copy(
 
 def agree(
     source: options.SourcePath,
+    reading: ReadOptions,
     as_json: options.Json = False,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
 ) -> None:
-    from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.project.source import Source
 
-    found = Source(source, ReadOptions(format, encoding))
+    found = Source(source, reading)
     with progress_bar(_("Measuring agreement")), found.project() as project:
         result = project.review.agreement()
     say(*found.notices)

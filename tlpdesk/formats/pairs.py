@@ -7,6 +7,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from tlpdesk.formats.inputs import InputFile
+from tlpdesk.formats.workbook import open_lines
 from tlpdesk.i18n import _
 from tlpdesk.text.characters import fold
 
@@ -33,7 +34,7 @@ class _Layout(NamedTuple):
 
 def read_pairs(file: InputFile) -> list[Pair]:
     """The score is the first number after the words, so columns before and between may differ."""
-    with file.open() as stream:
+    with open_lines(file) as stream:
         lines = list(islice(filter(_has_content, enumerate(stream, 1)), MOST_PAIRS + 1))
     if len(lines) > MOST_PAIRS:
         raise file.error(_("There are more than {n:,} pairs. Use fewer.").format(n=MOST_PAIRS))

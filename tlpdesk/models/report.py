@@ -70,7 +70,7 @@ class Report:
             page.append(f"<h2>{escape(heading)}</h2>")
             if notice := notices.get(heading):
                 page.append(f"<p>{escape(notice)}</p>")
-            page += map(_html_table, found)
+            page += map(html_table, found)
             for title, png in self.pictures.items() if index == 0 else ():
                 source = "data:image/png;base64," + base64.b64encode(png).decode()
                 page.append(f'<h3>{escape(title)}</h3><img alt="{escape(title)}" src="{source}">')
@@ -103,7 +103,7 @@ def _file_name(title: str) -> str:
     return re.sub(r"\W+", "-", title.lower()).strip("-")[:80]
 
 
-def _html_table(grid: Grid[Outcome]) -> str:
+def html_table(grid: Grid[Outcome]) -> str:
     def line(tag: str, cells: Sequence[str]) -> str:
         kinds = [' class="words"'] * grid.words + [""] * len(cells)
         parts = (f"<{tag}{kind}>{escape(c)}</{tag}>" for c, kind in zip(cells, kinds, strict=False))

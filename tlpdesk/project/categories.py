@@ -161,7 +161,7 @@ class Categories:
 
         explore = self._project.explore
         explore.progress = progress
-        matrix = explore.passage_matrix(representation)
+        matrix = explore.passage_rows(representation)
         places = {piece.id: at for at, piece in enumerate(explore.texts().pieces)}
         return as_spec(representation).title, lambda own: matrix[[places[p.id] for p in own]]
 

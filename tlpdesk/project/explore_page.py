@@ -10,7 +10,7 @@ from typing import Any
 from tlpdesk.corpus.grid import Grid
 from tlpdesk.formats.atomic import replacing
 from tlpdesk.i18n import _
-from tlpdesk.models.report import _html_table
+from tlpdesk.models.report import html_table
 from tlpdesk.project.explore_advice import findings
 from tlpdesk.project.explore_report import Comparison
 
@@ -31,11 +31,11 @@ def write_page(path: Path, name: str, compared: Comparison, pictures: Mapping[st
         *(f"<p>{escape(line)}</p>" for line in findings(compared.scores)),
     ]
     tables: list[Grid[Any]] = list(compared.grids())
-    page += map(_html_table, tables[:1])
+    page += map(html_table, tables[:1])
     page.append(f"<p>{escape(method)}</p>")
     for caption, png in pictures.items():
         source = "data:image/png;base64," + base64.b64encode(png).decode()
         page.append(f'<h3>{escape(caption)}</h3><img alt="{escape(caption)}" src="{source}">')
-    page += map(_html_table, tables[1:])
+    page += map(html_table, tables[1:])
     with replacing(path) as out:
         out.write("\n".join(page).encode(errors="replace"))

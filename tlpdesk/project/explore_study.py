@@ -33,7 +33,7 @@ from tlpdesk.vectors.results import (
     Subject,
     Verdict,
 )
-from tlpdesk.vectors.rows import dense, evenly
+from tlpdesk.vectors.rows import Rows, dense, evenly
 from tlpdesk.vectors.spec import STARTERS, SUBJECTS, Spec, parse_spec
 from tlpdesk.vectors.texts import Texts
 from tlpdesk.vectors.training import is_enough
@@ -278,6 +278,10 @@ class Study(ABC):
         matrix = own.in_context([(piece.text, tokens, at) for piece, tokens, at in places])
         where = [(piece.id, tokens[at].start, tokens[at].end) for piece, tokens, at in places]
         return Occurrences(where, unit(dense(matrix)), texts.uses_of(key))
+
+    def passage_rows(self, spec: Named) -> Rows:
+        """As `passage_matrix`, but a bag of words keeps all its columns."""
+        return self._get(spec).passages()
 
     def word_vectors(self, spec: Named) -> WordVectors:
         return self._get(spec).table()

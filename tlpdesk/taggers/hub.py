@@ -36,7 +36,7 @@ class Pretrained(NamedTuple):
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """No progress bars, advice or telemetry from the libraries."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
@@ -67,7 +67,7 @@ def find(base: str, download: bool, progress: Progress) -> Path:
         )
     progress(Update(None, _("Downloading {base}").format(base=base)))
     try:
-        with _quietly():
+        with quietly():
             return _download(base, progress)
     except errors.RepositoryNotFoundError as error:
         raise UserError(
@@ -120,7 +120,7 @@ def open_pretrained(folder: Path, title: str) -> Pretrained:
         raise _unusable(title, _("it has no {file}").format(file=CONFIG))
     local: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
     try:
-        with _quietly():
+        with quietly():
             tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, **local)
             model, report = transformers.AutoModel.from_pretrained(
                 folder, dtype=torch.float32, output_loading_info=True, **local
@@ -166,7 +166,7 @@ def build(config: bytes) -> Any:
     # These keys can name code on the hub, and a model file comes from anyone.
     plain = {k: v for k, v in values.items() if not k.startswith("_") and "implementation" not in k}
     try:
-        with _quietly(), no_init_weights():
+        with quietly(), no_init_weights():
             return transformers.AutoModel.from_config(  # type: ignore[no-untyped-call]
                 transformers.AutoConfig.for_model(**plain), trust_remote_code=False
             )

@@ -34,7 +34,7 @@ def fetch(base: str, progress: Progress) -> None:
     folder = hub.find(base, True, progress)
     for name in () if Path(base).expanduser().is_dir() else missing_files(folder):
         try:
-            with hub._quietly():
+            with hub.quietly():
                 huggingface_hub.hf_hub_download(base, name, revision=folder.name)
         # The hub's client passes on whatever its HTTP library or the disk raises.
         except Exception as error:
@@ -150,7 +150,7 @@ class SentenceEncoder:
             or type(self._model.config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING
         ):
             raise refusal
-        with hub._quietly():
+        with hub.quietly():
             model, report = transformers.AutoModelForMaskedLM.from_pretrained(
                 self._folder,
                 dtype=torch.float32,

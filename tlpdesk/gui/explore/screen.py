@@ -12,10 +12,10 @@ from tlpdesk.gui import files
 from tlpdesk.gui.commands import command_button
 from tlpdesk.gui.controls import Line, button, column, empty_state, meter, panel, row, text
 from tlpdesk.gui.desk import Desk
+from tlpdesk.gui.drawer import Drawer
 from tlpdesk.gui.explore.adding import add_representation
 from tlpdesk.gui.explore.checklist import ChecklistTab
 from tlpdesk.gui.explore.compare import CompareTab
-from tlpdesk.gui.explore.drawer import Drawer
 from tlpdesk.gui.explore.map import MapTab
 from tlpdesk.gui.explore.nearest import NearestTab
 from tlpdesk.gui.explore.session import Saved, Session, Tab
@@ -39,7 +39,7 @@ class ExploreScreen(QStackedWidget):
         self.compare, self.nearest = CompareTab(session), NearestTab(session)
         self.checklist, self.subjects = ChecklistTab(session), SubjectsTab(session)
         self.map, self.words = MapTab(session), WordsTab(session)
-        self.tabs, self.drawer = QTabWidget(), Drawer(desk)
+        self.tabs, self.drawer = QTabWidget(), Drawer(desk, relates=True)
         self._tabs: dict[str, Tab] = {
             _("Compare"): self.compare,
             _("Nearest"): self.nearest,

@@ -24,7 +24,7 @@ from tlpdesk.gui.controls import (
     text,
 )
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.explore.drawer import Drawer
+from tlpdesk.gui.drawer import Drawer
 from tlpdesk.gui.scheme import SchemeDialog
 from tlpdesk.gui.tables import Table
 from tlpdesk.gui.theme import L, M
@@ -79,7 +79,6 @@ class CategoriesTab(QStackedWidget):
         self.columns = QMenu(self)
         self.summary, self.table = text(wrap=True), Table(_("Categories"), cells=True)
         self.drawer = Drawer(desk)
-        self.drawer.alike.hide()
         self._seeders = [self._from_column(), self._from_column(role="primary")]
         edit = button(_("Edit…"), self._edit)
         actions = row(self._seeders[0], edit, None, self.export, self.train)

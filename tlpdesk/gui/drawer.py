@@ -1,4 +1,4 @@
-"""The passages behind whatever was last clicked, beside every tab."""
+"""The passages behind whatever was last clicked, beside the screen."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -21,11 +21,11 @@ _LISTED, _LEAD = 500, 12
 
 
 class Drawer(QFrame):
-    """`related` asks for the documents like the one with this id."""
+    """With `relates`, `related` asks for the documents like the one with this id."""
 
     related = Signal(str)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, *, relates: bool = False) -> None:
         super().__init__()
         self.setProperty("role", "side")
         self.setFixedWidth(320)
@@ -50,6 +50,7 @@ class Drawer(QFrame):
                 margins=M,
             )
         )
+        self.alike.setVisible(relates)
         self.table.selectionModel().currentRowChanged.connect(self._show_passage)
         self.table.doubleClicked.connect(self._visit)
         self.hide()
