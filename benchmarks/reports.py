@@ -98,7 +98,7 @@ def pairing(corpora, side):
                 right = len(wanted & given)
                 print(
                     f"{name:8}{rank:9}{rule:11} pairs {len(wanted):4}  P {right / len(given):.1%}"
-                    f"  R {right / len(wanted):.1%}  F1 {2 * right / (len(wanted) + len(given)):.1%}"
+                    f"  R {right / len(wanted):.1%}  F1 {2 * right / len([*wanted, *given]):.1%}"
                 )
 
 

@@ -8,7 +8,9 @@ from tlpdesk import Project
 
 HEADER = "id,Asset,Date,Cost,text\n"
 JANUARY = "1,A,05/01/2024,100,hose leaking\n2,A,09/01/2024,,pump worn\n"
-FEBRUARY = "1,A,05/01/2024,100,hose leaking\n2,A,09/01/2024,900,pump worn\n3,A,04/02/2024,5,hose leaking\n"
+FEBRUARY = (
+    "1,A,05/01/2024,100,hose leaking\n2,A,09/01/2024,900,pump worn\n3,A,04/02/2024,5,hose leaking\n"
+)
 
 
 @pytest.fixture

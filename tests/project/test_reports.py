@@ -34,7 +34,9 @@ def plant(project, write):
     lines = [
         order("[I hose] [P leak]; [I pump] [P worn]", cost="1,000.00"),
         order("[I HOSES] [P leak]; [I hose] [P leak]", "a ", "2024-01-11", "$200"),
-        order("[I hose] [P leak]. [I hose] [P leak]", date="2024-03-01", cost="(50)", passages=twice),
+        order(
+            "[I hose] [P leak]. [I hose] [P leak]", date="2024-03-01", cost="(50)", passages=twice
+        ),
         order("[I hose] [P leak]", date="2024-03-01", cost="tbd", model="crf-1"),
         order("[I pump] has no [P! leak]", "B", cost="400"),
         order("[A replace] [I pump]", "B", cost=""),
@@ -53,7 +55,7 @@ def test_no_figure_counts_a_row_twice(plant):
     report = plant.reports.failures()
     assert bars(report.whole) == [("hose · leak", 5, 1180), ("pump · worn", 1, 1000)]
     assert (report.whole.rows, report.whole.amount) == (8, 1600)
-    assert [bar.reach for bar in report.whole.bars] == [1180 / 1600] * 2
+    assert [bar.reach for bar in report.whole.bars] == [1, 1]
     assert {own.group: bars(own) for own in report.rankings} == {
         "A": [("hose · leak", 4, 1150), ("pump · worn", 1, 1000)],
         "B": [("hose · leak", 1, 30)],
@@ -62,14 +64,22 @@ def test_no_figure_counts_a_row_twice(plant):
     assert (coverage.covered, coverage.predicted, coverage.untagged) == (5, 1, 1)
     items = plant.reports.failures(Setup(rank="items", by_count=True)).whole
     assert bars(items) == [("hose", 5, 1180), ("pump", 3, 1400)]
-    assert [bar.reach for bar in items.bars] == [5 / 8, 7 / 8]
-    assert bars(plant.reports.failures(Setup(rank="actions")).whole) == [("pump · replace", 1, None)]
+    assert [bar.reach for bar in items.bars] == pytest.approx([5 / 7, 1])
+    assert bars(plant.reports.failures(find="WOR pum").whole) == [("pump · worn", 1, 1000)]
+    assert bars(plant.reports.failures(Setup(rank="actions")).whole) == [
+        ("pump · replace", 1, None)
+    ]
     assert plant.reports.failures(Setup(predictions=False)).whole.bars[0].rows == 4
 
 
 def test_months_filters_and_the_time_between_events(plant):
     reports = plant.reports
-    assert reports.failures(Setup(group=MONTH)).groups == ["2024-03", "2024-02", "2024-01", "(blank)"]
+    assert reports.failures(Setup(group=MONTH)).groups == [
+        "2024-03",
+        "2024-02",
+        "2024-01",
+        "(blank)",
+    ]
     kept = reports.failures(Setup(where={"Asset": "a"}, since="2024-02"))
     assert bars(kept.whole) == [("hose · leak", 2, -50)]
     events = reports.events(Pick("A", "HOSES", "leak"))
@@ -90,6 +100,15 @@ def test_cells_that_cannot_be_read_are_counted_and_listed(plant):
         "Date: 1 cell cannot be read (“soon”)",
     ]
     assert [row.cell for row in plant.reports.events(Pick(unreadable="Cost")).listed] == ["tbd", ""]
+
+
+def test_rows_that_are_there_twice_count_and_are_pointed_out(project, write):
+    lines = [order("[I hose] [P leak]", cost=cost) for cost in ("70", "70", "5")]
+    project.import_files(write("a.jsonl", lines))
+    report = project.reports.failures()
+    (note,) = report.notes
+    assert (report.whole.amount, "1, with Cost 70" in note.text) == (145, True)
+    assert project.reports.events(note.rows).rows == 2
 
 
 def test_an_ambiguous_column_is_asked_about_and_the_answer_kept(project, write, tmp_path):
@@ -127,6 +146,17 @@ def test_it_follows_corrections_aliases_merges_and_undo(plant, write):
     assert names() == before
 
 
+def test_merges_are_proposed_with_care(project, write):
+    texts = [
+        *("[A fit] [I fitting]", "[A fitting] [I bearing]", "[I fitting] [P cracked]"),
+        *("[I boom cylinder] [P crack]", "[I boom cyl]", "[I bear]", "[I bearing for]"),
+    ]
+    project.import_files(write("a.jsonl", list(map(order, texts))))
+    offer = project.reports.offer()
+    assert list(map(sorted, offer.forms)) == [["crack", "cracked"], ["bearing", "bearing for"]]
+    assert offer.shortenings == [["boom cylinder", "boom cyl"]]
+
+
 def test_an_annotator_sees_nobody_elses_labels(plant, tmp_path):
     plant.team.add("ann")
     with Project.open(plant.location, user="ann") as own:
@@ -155,7 +185,9 @@ def test_exports_keep_text_as_text_and_have_a_column_for_each_label_and_set(plan
     assert not re.search("<script|<b>", page)
     plant.reports.export(tmp_path / "a.xlsx")
     book = CalamineWorkbook.from_path(tmp_path / "a.xlsx")
-    sheet = book.get_sheet_by_name("Items and problems by Asset", load_merged_cells=False).to_python()
+    sheet = book.get_sheet_by_name(
+        "Items and problems by Asset", load_merged_cells=False
+    ).to_python()
     assert sheet[1] == ["A", "hose", "leak", 4, 1150, 1, 100, 30]
     with pytest.raises(UserError, match="must end in"):
         plant.reports.export(tmp_path / "a.pdf")
@@ -202,4 +234,6 @@ def test_the_sums_agree_with_pandas_on_the_exported_rows(project, shared, tmp_pa
             assert bar.amount == pytest.approx(sums[bar.name])
             assert bar.rows == (own["pair"] == bar.name).sum()
         reached = own[own["pair"].isin([bar.name for bar in ranking.bars])].index.unique()
-        assert ranking.bars[-1].reach == pytest.approx(rows["Cost"][reached].sum() / ranking.amount)
+        assert ranking.bars[-1].reach == pytest.approx(
+            rows["Cost"][reached].sum() / rows["Cost"][own.index.unique()].sum()
+        )

@@ -95,9 +95,15 @@ def report(
     labels = {"items": item, "problems": problem, "actions": action}
     given: dict[str, Any] = {
         **{role: tuple(filter(None, names)) for role, names in labels.items() if names},
-        "rank": rank, "predictions": predictions, "date": date, "asset": asset,
-        "group": group, "since": _month(since), "until": _month(until),
-        "amount": amount, "by_count": count or (False if amount else None),
+        "rank": rank,
+        "predictions": predictions,
+        "date": date,
+        "asset": asset,
+        "group": group,
+        "since": _month(since),
+        "until": _month(until),
+        "amount": amount,
+        "by_count": count or (False if amount else None),
     }
     given = {name: value for name, value in given.items() if value is not None}
     with progress_bar(_("Reporting")) as progress, found.project() as project:
@@ -111,8 +117,6 @@ def report(
         if model or (wants and standing.decides and project.models.chosen()):
             say(own.tag_new(model))
         setup = _setup(own, given, where, date_order, decimal)
-        if history:
-            setup = replace(setup, rank="items")
         made = own.failures(setup, top=top)
         _check(own, setup, made)
         if remember:
@@ -122,7 +126,7 @@ def report(
             say(own.export(out, setup))
         if rows:
             say(own.export_rows(rows, setup))
-        events = own.events(Pick(item=history), setup) if history else None
+        events = own.events(Pick(item=history), replace(setup, rank="items")) if history else None
     if events and not events.rows:
         raise UserError(_("No row names the item “{name}”.").format(name=history))
     if as_json:

@@ -19,7 +19,7 @@ from tlpdesk.progress import Progress, silent
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Gate
 from tlpdesk.project.reports_loading import Loaded
-from tlpdesk.project.reports_names import Merging, word_forms
+from tlpdesk.project.reports_names import Merging, proposals
 from tlpdesk.project.reports_setup import keep_setup, kept_setup
 from tlpdesk.project.reports_tagging import tag_new
 from tlpdesk.reports.failures import Figures
@@ -92,12 +92,18 @@ class Reports:
             yield db, self._last[1]
 
     def failures(
-        self, setup: Setup | None = None, *, top: int = 10, groups: Sequence[str] | int = 0
+        self,
+        setup: Setup | None = None,
+        *,
+        top: int = 10,
+        groups: Sequence[str] | int = 0,
+        find: str = "",
     ) -> Failures:
         """The `top` bars of the whole, and of each group: the first so many, or those named. 0 is
-        no limit. Cells that wait for the answer to one of its `questions` are in no figure."""
+        no limit. `find` lists only the bars with these words. Cells that wait for the answer to
+        one of its `questions` are in no figure."""
         with self._figures(setup) as (_db, figures):
-            return figures.report(top, groups)
+            return figures.report(top, groups, find)
 
     def events(
         self, pick: Pick = _EVERYTHING, setup: Setup | None = None, *, most: int = 500
@@ -128,9 +134,9 @@ class Reports:
         with self._figures(setup) as (db, figures):
             ledger = figures.ledger
             months = sorted(set(ledger.months(figures.setup)) - {BLANK})
-            labels, forms = with_parents(self._labels(db)), word_forms(ledger)
+            labels, alike = with_parents(self._labels(db)), proposals(ledger)
             return Offer(
-                labels, list(ledger.cells), *ledger.kinds, months, forms, len(ledger.findings) > 0
+                labels, list(ledger.cells), *ledger.kinds, months, *alike, len(ledger.findings) > 0
             )
 
     def values(self, column: str, setup: Setup | None = None) -> list[str]:

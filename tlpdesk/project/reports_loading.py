@@ -35,12 +35,13 @@ _PEOPLE, _MODEL, _NOBODY = range(3)
 
 class _Read(NamedTuple):
     """What one passage says. `forms` are its mentions, and `affirmed` those that are not negated.
-    `found` holds a rank and two forms for each finding, end to end."""
+    `text` is a hash. `found` holds a rank and two forms for each finding, end to end."""
 
     document: int
     start: int
     file: int
     meta: str
+    text: int
     by: int
     forms: Sequence[int]
     affirmed: Sequence[int]
@@ -125,7 +126,9 @@ class Loaded:
         # Categories hold before a passage is finished, as when they were taken from a column.
         stated = body if state != State.DISPUTED else None, guesses.get(CLASSIFIER)
         categories = filled_in(*(_categories(own, codec) for own in stated))
-        return _Read(document, start, file, meta, by, forms, affirmed, found, categories)
+        return _Read(
+            document, start, file, meta, hash(text), by, forms, affirmed, found, categories
+        )
 
     def _assemble(self, edits: Sequence[NodeEdit], codec: Codec) -> Ledger:
         pks = sorted(self._passages, key=lambda pk: self._passages[pk][:2])
@@ -134,11 +137,13 @@ class Loaded:
         documents = np.array([own.document for own in read], int)
         _pks, firsts, row = np.unique(documents, return_index=True, return_inverse=True)
         heads = [read[at] for at in firsts.tolist()]
+        hashes = np.array([hash((own.text, own.meta)) for own in read], np.int64)
         table = pd.DataFrame(
             {
                 "document": documents[firsts],
                 "passage": passage[firsts],
                 "file": np.array([own.file for own in heads], int),
+                "content": np.add.reduceat(hashes, firsts),
                 "predicted": np.bincount(row, by == _MODEL) > 0,
                 "untagged": np.bincount(row, by == _NOBODY) > 0,
             }

@@ -1,8 +1,10 @@
 """Merges the names in a failure report, which are the graph's nodes."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 
+import pandas as pd
 from Stemmer import Stemmer
 
 from tlpdesk.graph.edits import NodeEdit
@@ -13,27 +15,64 @@ from tlpdesk.project.graph_editing import Editing
 from tlpdesk.reports.ledger import Ledger
 
 # What a stemmer does not bring together.
-_IRREGULAR = {"broken": "break", "broke": "break", "blown": "blow", "worn": "wear", "torn": "tear"}
+_IRREGULAR = {"broken": "break", "broke": "break", "worn": "wear", "torn": "tear"}
 _IRREGULAR |= {"leakage": "leak", "leaky": "leak", "failure": "fail", "faulty": "fault"}
+# What a model's span often takes in by mistake.
+_STRAY = re.compile(r"[\s~/&*-]+$|\s+(?:for|will|has|is|are|on|in|at|to|of|and)$", re.IGNORECASE)
+_WORD = re.compile(r"[a-z]{3,}")
+_COMPARED = 3000
 
 
-def word_forms(ledger: Ledger) -> list[list[str]]:
-    """Problems or actions that are forms of one word, the commonest first: "leak", "leaking".
-    Items are left alone, since a "bearing" is no "bear", nor a "housing" a "house"."""
-    stem, groups = Stemmer("english").stemWord, defaultdict(list)
-    pairs = ledger.findings[ledger.findings["rank"] != "items"]
-    for rank, name in pairs.groupby(["rank", "detail"], observed=True).size().nlargest(5000).index:
-        words = name.lower().split()
-        groups[rank, normal(" ".join(stem(_IRREGULAR.get(w, w)) for w in words))].append(name)
-    return [names for names in groups.values() if len(names) > 1]
+def _commonest(names: "pd.Series[str]") -> dict[str, int]:
+    counts = names.value_counts().head(_COMPARED)
+    return {str(name): count for name, count in counts.items() if name and count}
+
+
+def _alike(names: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for name in names:
+        groups[normal(key(name))].append(name)
+    return [own for own in groups.values() if len(own) > 1]
+
+
+def proposals(ledger: Ledger) -> tuple[list[list[str]], list[list[str]]]:
+    """Groups of names that are surely one, and of those that may be. Each has its best first.
+
+    The sure ones are forms of one problem or action ("leak", "leaking"), and items with a stray
+    word at the end. Items are never stemmed, since a "bearing" is no "bear". The others are items
+    with a word cut short: "boom cyl" is "boom cylinder", but "swing pin" is no "swing pinion".
+    """
+    found, stem = ledger.findings, Stemmer("english").stemWord
+    items = _commonest(found["item"][found["rank"] == "items"])
+    # A name is one node whatever its label, so "fit" must not take in the "fitting".
+    details = [name for name, n in _commonest(found["detail"]).items() if n > items.get(name, 0)]
+    forms = _alike(
+        details, lambda name: " ".join(stem(_IRREGULAR.get(w, w)) for w in name.lower().split())
+    )
+    # A dash after a short code or a number is its sign, as in "B-".
+    plain = {name: _STRAY.sub("", name) if _WORD.search(name.lower()) else name for name in items}
+    trimmed = _alike(sorted(items, key=lambda name: plain[name] != name), plain.__getitem__)
+    words = Counter(word for name in items for word in _WORD.findall(name.lower()))
+    longer: dict[str, str] = {}
+    for word, _count in words.most_common():
+        for size in range(3, len(word) - 2):
+            longer.setdefault(word[:size], word)
+    full = {
+        name: _WORD.sub(lambda word: longer.get(word[0], word[0]), name.lower())
+        for name in items
+        if plain[name] == name and " " in name
+    }
+    shortened = _alike(full, full.__getitem__)
+    return forms + trimmed, [sorted(own, key=len, reverse=True) for own in shortened]
 
 
 class Merging(Editing):
     def merge_names(self, groups: Sequence[Sequence[tuple[str, str]]]) -> Change:
         """Each group has names with their keys, and takes its first name."""
-        edits = []
+        # A first name leaves any earlier merge, unless another of these groups takes it in.
+        edits = [NodeEdit("join", group[0][1], group[0][1]) for group in groups]
         for (name, key), *others in groups:
-            edits += [NodeEdit("join", own, key) for own in (key, *(k for _name, k in others))]
+            edits += [NodeEdit("join", own, key) for _other, own in others]
             edits.append(NodeEdit("name", key, name))
         merged = "; ".join(" = ".join(name for name, _key in group) for group in groups[:3])
         return self._edit(_("Merge {names}").format(names=merged + "…" * (len(groups) > 3)), edits)

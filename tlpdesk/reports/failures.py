@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from tlpdesk.i18n import _, ngettext
 from tlpdesk.reports.cells import Reading
 from tlpdesk.reports.dates import as_date
 from tlpdesk.reports.ledger import Ledger
+from tlpdesk.reports.numbers import shown
 from tlpdesk.reports.values import (
     BLANK,
     MONTH,
@@ -31,6 +32,7 @@ from tlpdesk.reports.wording import is_counted
 
 _PAIR = ["group", "item", "detail"]
 _EXAMPLES = 3
+_REPEATS = Pick(repeated=True)
 
 
 def _number(value: Any) -> float | None:
@@ -59,15 +61,14 @@ class Figures:
         own = ledger.findings[ledger.findings["rank"] == setup.rank]
         self.findings = own.join(self.rows[["amount", "group"]], on="row", how="inner")
 
-    def report(self, top: int, groups: Sequence[str] | int) -> Failures:
-        """`groups` are those to rank within, or how many of the first. A `top` of 0 is no limit."""
+    def report(self, top: int, groups: Sequence[str] | int, find: str = "") -> Failures:
+        """`groups` are those to rank within, or how many of the first. 0 is no limit, also for
+        `top`. With `find`, only the bars whose names hold its words are listed."""
         names = self._groups()
         asked = names[: groups or None] if isinstance(groups, int) else groups
-        rankings = self._rankings(self.rows, self.findings, top, asked) if asked else []
-        whole = self._rankings(
-            self.rows.assign(group=""), self.findings.assign(group=""), top, [""]
-        )
-        first = whole[0]
+        rankings = self._rankings(self.rows, self.findings, top, asked, find) if asked else []
+        together = self.rows.assign(group=""), self.findings.assign(group="")
+        (first,) = self._rankings(*together, top, [""], find)
         total = Ranking(None, first.rows, first.amount, first.bars, first.kinds)
         coverage, questions = self._coverage(), self._questions()
         return Failures(self.setup, coverage, total, rankings, names, questions, self._notes())
@@ -83,7 +84,7 @@ class Figures:
         return sorted(ordered, key=lambda name: name == BLANK)
 
     def _rankings(
-        self, rows: pd.DataFrame, found: pd.DataFrame, top: int, groups: Sequence[str]
+        self, rows: pd.DataFrame, found: pd.DataFrame, top: int, groups: Sequence[str], find: str
     ) -> list[Ranking]:
         rows, found = rows[rows["group"].isin(groups)], found[found["group"].isin(groups)]
         grouped, by_group = found.groupby(_PAIR, observed=True), rows.groupby("group")
@@ -102,15 +103,16 @@ class Figures:
         firsts = found.assign(place=places, weight=weights).sort_values("place")
         firsts = firsts.drop_duplicates("row")
         bars["added"] = np.bincount(firsts["place"], firsts["weight"], len(bars))
-        bars["reach"] = bars.groupby("group")["added"].cumsum()
+        added = bars.groupby("group")["added"]
+        bars["reach"] = added.cumsum() / added.transform("sum").where(lambda whole: whole > 0)
         sizes, sums = by_group.size().to_dict(), by_group["amount"].sum(min_count=1).to_dict()
         kinds = bars["group"].value_counts().to_dict()
         made: dict[str, list[Bar]] = {group: [] for group in groups}
+        for word in find.casefold().split():
+            bars = bars[_holding(bars["item"], word) | _holding(bars["detail"], word)]
         listed = bars.groupby("group").head(top) if top else bars
         for group, item, detail, count, amount, predicted, _added, reach in listed.to_numpy(object):
-            whole = (sizes if self.by_count else sums)[group]
-            share = reach / whole if whole > 0 else None
-            made[group].append(Bar(item, detail, count, _number(amount), predicted, share))
+            made[group].append(Bar(item, detail, count, _number(amount), predicted, _number(reach)))
         return [
             Ranking(name, sizes.get(name, 0), _number(sums.get(name)), own, kinds.get(name, 0))
             for name, own in made.items()
@@ -169,11 +171,23 @@ class Figures:
                 words = ngettext("{n:,} cell is blank", "{n:,} cells are blank", count)
                 parts.append(words.format(n=count))
             if parts:
-                notes.append(Note(f"{name}: {'; '.join(parts)}. {effect}", name))
+                notes.append(Note(f"{name}: {'; '.join(parts)}. {effect}", Pick(unreadable=name)))
         if setup.amount and len(units := self.ledger.units(setup.amount)) > 1:
             words = _("{name} mixes {units}, which are added as if they were one unit.")
             notes.append(Note(words.format(name=setup.amount, units=", ".join(units))))
+        if len(repeats := self._repeats(self.rows, "first")):
+            words = _(
+                "Rows that repeat another's text and cells: {n:,}, with {name} {sum}. They count, "
+                "as they may be separate orders."
+            )
+            total = shown(repeats["amount"].sum())
+            notes.append(Note(words.format(n=len(repeats), name=setup.amount, sum=total), _REPEATS))
         return notes
+
+    def _repeats(self, rows: pd.DataFrame, keep: Literal["first", False]) -> pd.DataFrame:
+        """Only with a date and an amount in common are two rows likely to be one."""
+        priced = rows[(rows["amount"] > 0) & rows["day"].notna()]
+        return priced[priced.duplicated("content", keep)]
 
     def _checked(self, name: str) -> Any:
         """The rows whose cells in a column matter. A period leaves out those with no date."""
@@ -196,8 +210,11 @@ class Figures:
             rows = rows.drop(columns=marks.columns).join(marks, how="inner")
         elif pick.uncovered:
             rows = rows[~rows.index.isin(self.findings["row"])]
+        elif pick.repeated:
+            rows = self._repeats(rows, False)
         elif pick.unreadable:
-            reading, among = dict(self._readings())[pick.unreadable], self._checked(pick.unreadable)
+            reading = self.days if pick.unreadable == self.setup.date else self.amounts
+            among = self._checked(pick.unreadable)
             among = among[np.isnan(reading.values[among]) & ~reading.doubt[among]]
             rows = self.ledger.rows.iloc[among].assign(
                 amount=self.amounts.values[among], day=np.nan, month=BLANK, asset=""
@@ -207,7 +224,7 @@ class Figures:
         rows = rows.sort_values(
             "day" if self.by_count else "amount", ascending=False, kind="stable"
         )
-        cells = self.ledger.cells[pick.unreadable] if pick.unreadable else None
+        cells = self.ledger.cells.get(pick.unreadable)
         if cells:
             rows = rows.iloc[np.argsort([cells[at] == "" for at in rows.index], kind="stable")]
         first = rows.head(most)
@@ -243,7 +260,9 @@ class Figures:
         varied = rows.sample(min(count, len(rows)), random_state=0)["passage"].tolist()
         missed = rows[~rows.index.isin(self.findings["row"])]
         costly = (
-            own[own["predicted"] & (own["amount"] > 0)].nlargest(count, "amount")["passage"].tolist()
+            own[own["predicted"] & (own["amount"] > 0)]
+            .nlargest(count, "amount")["passage"]
+            .tolist()
             for own in (self.findings, missed)
         )
         turns = (own for turn in zip_longest(*costly, varied) for own in turn if own is not None)
@@ -277,6 +296,10 @@ class Figures:
             (group if grouped else None, item, detail): days / gaps
             for group, item, detail, days, gaps in sums.to_numpy(object)
         }
+
+
+def _holding(names: "pd.Series[str]", word: str) -> "pd.Series[bool]":
+    return names.isin([name for name in names.unique() if word in name.casefold()])
 
 
 def _decimal(value: float) -> str:

@@ -25,7 +25,8 @@ Texts = NDArray[np.object_]
 class Ledger:
     """A row is a document, and is known by its place in `rows`.
 
-    `rows` has its `document`, first `passage` and `file`, and says whether any of it is `untagged`
+    `rows` has its `document`, first `passage`, `file` and a hash of its `content`,
+    and says whether any of it is `untagged`
     or `predicted`. `findings` has a `row`, a `rank`, an `item` and a `detail`, with the `passage`
     and whether it is `predicted`, once for each row. `mentions` has a `row`, `label` and `name`.
     `columns` are the metadata, and `sets` the categories.

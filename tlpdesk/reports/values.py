@@ -43,8 +43,8 @@ class Setup(Struct, frozen=True, omit_defaults=True):
 
 class Bar(Struct, frozen=True):
     """`detail` is the problem or the action. `amount` is None where no row has one. `predicted`
-    rows have this only from a model. `reach` is the share of the ranking's whole that lies in the
-    rows of this bar and those above it, each row counted once."""
+    rows have this only from a model. `reach` is the running share: the rows of this bar and
+    those above it, of the rows in any bar, each counted once."""
 
     item: str
     detail: str
@@ -99,11 +99,25 @@ class Question(Struct, frozen=True):
         )
 
 
+class Pick(Struct, frozen=True):
+    """The rows of a bar, of a group, or of both. Or else those whose cell in some column is
+    `unreadable`, those `uncovered` by any bar, or those `repeated`. A `month` narrows all but the
+    trend."""
+
+    group: str | None = None
+    item: str = ""
+    detail: str = ""
+    unreadable: str = ""
+    uncovered: bool = False
+    repeated: bool = False
+    month: str = ""
+
+
 class Note(Struct, frozen=True):
-    """Something that the figures leave out. With a `column`, its unreadable cells can be listed."""
+    """A reason to doubt the figures, perhaps with the rows that it is about."""
 
     text: str
-    column: str = ""
+    rows: Pick | None = None
 
 
 class Failures(Struct, frozen=True):
@@ -116,19 +130,6 @@ class Failures(Struct, frozen=True):
     groups: list[str]
     questions: list[Question]
     notes: list[Note]
-
-
-class Pick(Struct, frozen=True):
-    """The rows of a bar, of a group, or of both. With `unreadable`, those whose cell in that
-    column is, and with `uncovered` those that are in no bar. A `month` narrows all but the
-    trend."""
-
-    group: str | None = None
-    item: str = ""
-    detail: str = ""
-    unreadable: str = ""
-    uncovered: bool = False
-    month: str = ""
 
 
 class Month(Struct, frozen=True):
@@ -166,7 +167,8 @@ class Events(Struct, frozen=True):
 
 
 class Offer(Struct, frozen=True):
-    """What a setup can be made of. `forms` are groups of names that could be merged."""
+    """What a setup can be made of. `forms` are groups of names that should be merged, and
+    `shortenings` those that perhaps should."""
 
     labels: list[str]
     columns: list[str]
@@ -174,4 +176,5 @@ class Offer(Struct, frozen=True):
     dates: list[str]
     months: list[str]
     forms: list[list[str]]
+    shortenings: list[list[str]]
     has_items: bool

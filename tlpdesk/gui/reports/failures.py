@@ -14,6 +14,7 @@ from tlpdesk.gui.controls import (
     button,
     choice,
     column,
+    field,
     menu_button,
     panel,
     row,
@@ -51,13 +52,15 @@ class FailuresTab(QWidget):
         self.pick: Pick | None = None
         self.rank = choice(_("What to rank"), [(title, rank) for rank, title in RANKS.items()])
         self.by, self.group, self.only = (choice(n) for n in (_("By"), _("Group by"), _("Show")))
+        self.search = field(_("Find an item"), search=True)
         self.newer = button(
             _("Add newer export…"),
             partial(work.import_newer, self, desk),
             icon="import",
             tip=_("Import it, tag what is new and refresh the report"),
         )
-        self.newer.setVisible(desk.standing.decides)
+        if not desk.standing.decides:
+            self.newer.hide()
         exports = {
             _("The report, as a workbook…"): partial(self._export, ".xlsx", rows=False),
             _("The report, as a web page…"): partial(self._export, ".html", rows=False),
@@ -75,7 +78,7 @@ class FailuresTab(QWidget):
         tools = row(
             *((self.rank, 3), text(_("by"), "muted"), (self.by, 2)),
             *(text(_("per"), "muted"), (self.group, 2), (self.only, 2)),
-            *(XL, self.newer, self.export),
+            *((self.search, 2), self.newer, self.export),
         )
         self._report = panel(column(tools, self.notes, (row((self._scroll, 1), self.rows), 1)))
         self._pages = QStackedWidget()
@@ -83,11 +86,13 @@ class FailuresTab(QWidget):
             self._pages.addWidget(page)
         self.setLayout(column(self._pages))
         self.setFocusProxy(self.chart)
+        self.rank.setMinimumContentsLength(14)
         self._connect()
 
     def _connect(self) -> None:
         self.rank.activated.connect(lambda: self._change(rank=self.rank.currentData()))
         self.group.activated.connect(lambda: self._change(group=self.group.currentData()))
+        self.search.textChanged.connect(self.refresh)
         self.by.activated.connect(self._change_measure)
         self.only.activated.connect(
             lambda at: self._open(
@@ -123,7 +128,7 @@ class FailuresTab(QWidget):
 
     def refresh(self) -> None:
         if self.isVisible():
-            asked = self._changed, self._desk.standing.decides, self._only
+            asked = self._changed, self._desk.standing.decides, self._only, self.search.text()
             self._service.call("view", "view", *asked, done=self._show, failed=self._fail)
 
     def _fail(self, reason: str) -> None:
@@ -241,7 +246,7 @@ class FailuresTab(QWidget):
 
     def _ask_forms(self) -> None:
         if self._shown:
-            ask_forms(self, self._shown[2].forms, self._merge)
+            ask_forms(self, self._shown[2], self._merge)
 
     def _ask_merge(self) -> None:
         if pick := self.pick:

@@ -27,7 +27,7 @@ from tlpdesk.reports.values import Bar, Month, Pick, Ranking, Setup
 # A card, and a bar in it. -1 is its heading.
 Place = tuple[int, int]
 
-_NARROWEST, _HEAD, _LOW, _HIGH = 330, 32, 20, 26
+_NARROWEST, _HEAD, _LOW, _HIGH = 330, 32, 19, 26
 _VALUE, _COUNT = 72, 44
 _Key = Qt.Key
 
@@ -199,7 +199,7 @@ class Pareto(_Pointed):
         lines = [bar.name, wording.totals(self._setup, bar)]
         lines.append(_("Rows that rest on predictions: {n:,}").format(n=bar.predicted))
         if bar.reach is not None:
-            words = _("With the bars above, and each row once: {share:.1%} of all")
+            words = _("With the bars above, and each row once: {share:.1%} of all the bars")
             lines.append(words.format(share=bar.reach))
         return "\n".join(lines)
 

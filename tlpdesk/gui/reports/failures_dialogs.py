@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QListWidgetItem, QWidget
 
 from tlpdesk.gui.background import Service
-from tlpdesk.gui.controls import Dialog, choice, labelled, row, set_options, text
+from tlpdesk.gui.controls import Dialog, button, choice, labelled, row, set_options, text
 from tlpdesk.gui.theme import M, S
 from tlpdesk.i18n import _
 from tlpdesk.reports.values import Failures, Offer, Pick, Setup
@@ -22,6 +22,11 @@ class Ticks(QListWidget):
         for title in titles:
             entry = QListWidgetItem(title, self)
             entry.setCheckState(Qt.CheckState(2 * (title in ticked)))
+            entry.setSizeHint(QSize(0, 28))
+
+    def tick_all(self) -> None:
+        for at in range(self.count()):
+            self.item(at).setCheckState(Qt.CheckState.Checked)
 
     def ticked(self) -> list[int]:
         states = (self.item(at).checkState() for at in range(self.count()))
@@ -128,14 +133,18 @@ class SetupDialog(Dialog):
 _EFFECT = _("Merged names count as one, here and in the graph. Undo takes it back.")
 
 
-def ask_forms(
-    parent: QWidget, forms: list[list[str]], then: Callable[[list[list[str]]], object]
-) -> None:
-    dialog, titles = Dialog(parent, _("Merge word forms")), [" = ".join(own) for own in forms]
-    ticks = Ticks(_("Word forms"), titles, titles)
-    dialog.lay_out(text(_EFFECT, "muted", wrap=True), (ticks, 1), confirm=_("Merge"))
+def ask_forms(parent: QWidget, offer: Offer, then: Callable[[list[list[str]]], object]) -> None:
+    forms = offer.forms + offer.shortenings
+    dialog, titles = Dialog(parent, _("Merge names")), [" = ".join(own) for own in forms]
+    ticks = Ticks(_("Names that look alike"), titles, titles[: len(offer.forms)])
+    dialog.lay_out(
+        text(_EFFECT, "muted", wrap=True),
+        (ticks, 1),
+        confirm=_("Merge"),
+        extra=[button(_("Tick all"), ticks.tick_all)],
+    )
     dialog.accepted.connect(lambda: ticks.ticked() and then([forms[at] for at in ticks.ticked()]))
-    dialog.resize(520, 460)
+    dialog.resize(560, 560)
     dialog.open()
 
 

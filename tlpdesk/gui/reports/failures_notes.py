@@ -37,22 +37,20 @@ class Notes(QWidget):
         tags = (desk.standing.decides or desk.standing.is_pack) and setup.predictions
         tags = tags and work.TAGGING not in desk.jobs.running
         train = partial(work.tag, desk, train=True)
-        links: Links = {
-            _("Rows in no bar"): partial(self.picked.emit, Pick(uncovered=True))
-        }
+        links: Links = {_("Rows in no bar"): partial(self.picked.emit, Pick(uncovered=True))}
         if not desk.standing.read_only and (report.coverage.predicted or report.coverage.untagged):
             links[_("Label more")] = self.label.emit
         if tags and desk.chosen:
             links[_("Train again and tag")] = train
         lines = [self._line(wording.coverage(report), links, "text")]
         links = {_("Change…"): self.settle.emit}
-        if offer.forms and desk.standing.decides:
-            words = ngettext("Merge {n} word form…", "Merge {n} word forms…", len(offer.forms))
-            links = {words.format(n=len(offer.forms)): self.merge_forms.emit, **links}
+        if (alike := len(offer.forms + offer.shortenings)) and desk.standing.decides:
+            words = _("Merge names ({n:,})…").format(n=alike)
+            links = {words: self.merge_forms.emit, **links}
         lines.append(self._line(f"{wording.filters(setup)}  {wording.basis(setup)}".strip(), links))
         for note in report.notes:
-            show = partial(self.picked.emit, Pick(unreadable=note.column))
-            lines.append(self._line(note.text, {_("Show"): show} if note.column else {}, "warning"))
+            show = partial(self.picked.emit, note.rows)
+            lines.append(self._line(note.text, {_("Show"): show} if note.rows else {}, "warning"))
         if report.coverage.untagged and setup.predictions:
             links = {_("Train and tag"): train} if tags else {}
             if tags and desk.chosen:

@@ -49,6 +49,8 @@ class RowsPanel(QFrame):
         self.events = events
         if pick.unreadable:
             title = _("Rows whose {name} is unreadable or blank").format(name=pick.unreadable)
+        elif pick.repeated:
+            title = _("Rows that are there more than once")
         elif pick.uncovered:
             title = _("Rows that are in no bar")
         else:
@@ -58,7 +60,9 @@ class RowsPanel(QFrame):
         parts = within, pick.month, wording.totals(setup, events)
         self.totals.set_text("  ·  ".join(filter(None, parts)))
         self.gap.setText(wording.gap(events))
-        self.gap.setVisible(bool(setup.date) and not (pick.unreadable or pick.uncovered))
+        self.gap.setVisible(
+            bool(setup.date) and not (pick.unreadable or pick.uncovered or pick.repeated)
+        )
         self.trend.present(setup, () if pick.unreadable else events.trend, pick.month)
         first, last = pick.unreadable or setup.date, "" if pick.unreadable else setup.amount
 

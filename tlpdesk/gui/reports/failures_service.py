@@ -25,16 +25,17 @@ class Served:
         return getattr(self._reports, name)
 
     def view(
-        self, changed: Setup | None, keep: bool, only: Sequence[str] | None
+        self, changed: Setup | None, keep: bool, only: Sequence[str] | None, find: str
     ) -> tuple[Setup, Failures, Offer]:
         """The first bars of many groups, or many bars of `only` those."""
         reports = self._reports
         if changed and keep:
             reports.remember(changed)
         setup = reports.fitted(changed or reports.kept())
-        made = reports.failures(setup, top=_ALL_BARS, groups=only or ())
-        if only is None and made.groups:
-            made = reports.failures(setup, top=_FIRST_BARS, groups=_GROUPS)
+        if only is None and reports.failures(setup, top=1, groups=()).groups:
+            made = reports.failures(setup, top=_FIRST_BARS, groups=_GROUPS, find=find)
+        else:
+            made = reports.failures(setup, top=_ALL_BARS, groups=only or (), find=find)
         return setup, made, reports.offer(setup)
 
 
