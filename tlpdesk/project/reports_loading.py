@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -33,12 +33,13 @@ _RANKS = list(RANKS)
 _PEOPLE, _MODEL, _NOBODY = range(3)
 
 
-class _Read(NamedTuple):
-    """What one passage says. `forms` are its mentions, and `affirmed` those that are not negated.
+class _Read(msgspec.Struct, frozen=True, gc=False):
+    """What one passage says. `place` is its document and its start.
+
+    `forms` are its mentions, and `affirmed` those that are not negated.
     `text` is a hash. `found` holds a rank and two forms for each finding, end to end."""
 
-    document: int
-    start: int
+    place: tuple[int, int]
     file: int
     meta: str
     text: int
@@ -126,15 +127,14 @@ class Loaded:
         # Categories hold before a passage is finished, as when they were taken from a column.
         stated = body if state != State.DISPUTED else None, guesses.get(CLASSIFIER)
         categories = filled_in(*(_categories(own, codec) for own in stated))
-        return _Read(
-            document, start, file, meta, hash(text), by, forms, affirmed, found, categories
-        )
+        numbers = tuple(forms), tuple(affirmed), tuple(found)
+        return _Read((document, start), file, meta, hash(text), by, *numbers, categories)
 
     def _assemble(self, edits: Sequence[NodeEdit], codec: Codec) -> Ledger:
-        pks = sorted(self._passages, key=lambda pk: self._passages[pk][:2])
+        pks = sorted(self._passages, key=lambda pk: self._passages[pk].place)
         read = [self._passages[pk] for pk in pks]
         passage, by = np.array(pks, int), np.array([own.by for own in read], int)
-        documents = np.array([own.document for own in read], int)
+        documents = np.array([own.place[0] for own in read], int)
         _pks, firsts, row = np.unique(documents, return_index=True, return_inverse=True)
         heads = [read[at] for at in firsts.tolist()]
         hashes = np.array([hash((own.text, own.meta)) for own in read], np.int64)
