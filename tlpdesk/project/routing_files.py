@@ -1,0 +1,130 @@
+"""The files of routing: tasks to route, where they went, and the dictionaries as a table."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+
+from tlpdesk.corpus.passage import is_row_hash
+from tlpdesk.corpus.record import Record
+from tlpdesk.errors import UserError
+from tlpdesk.formats.atomic import refuse_overwriting, replacing
+from tlpdesk.formats.inputs import InputFile, ReadOptions
+from tlpdesk.formats.readers import PLAIN_SUFFIXES, READERS
+from tlpdesk.formats.sheets import Cell, Rows, csv_bytes, write_xlsx
+from tlpdesk.formats.table import column_key, open_table
+from tlpdesk.i18n import _
+from tlpdesk.project.source import Source
+from tlpdesk.reports.routing_values import Department, Route, Rules, parse_points
+
+_COLUMNS = "department", "entry", "points", "threshold"
+
+
+def read_tasks(path: Path, options: ReadOptions, notices: list[str]) -> Iterator[Record]:
+    if not options.format and path.is_file() and path.suffix.lower() in PLAIN_SUFFIXES:
+        options = replace(options, format="lines")
+    return Source(path, options, notices).texts()
+
+
+def names_file(typed: str) -> bool:
+    """Whether this is a file of tasks, if perhaps a mistyped one, rather than a task."""
+    suffixes = tuple(own for reader in READERS.values() for own in reader.suffixes if own)
+    return os.path.isfile(typed) or (typed.lower().endswith(suffixes) and " " not in typed)  # noqa: PTH113
+
+
+def task_record(text: str) -> Record:
+    return Record(1, text, ())
+
+
+def as_object(task: Record, route: Route) -> dict[str, Any]:
+    entities = [{"start": s.start, "end": s.end, "label": s.label} for s in route.entities]
+    return {"id": task.id, **msgspec.structs.asdict(route), "entities": entities, "meta": task.meta}
+
+
+@dataclass(frozen=True)
+class Routed:
+    """`routes` run parallel to `tasks`. `sources` are files that the result must not replace."""
+
+    tasks: list[Record]
+    routes: list[Route]
+    notices: Sequence[str] = ()
+    sources: Sequence[Path] = ()
+
+    def __str__(self) -> str:
+        return " ".join([summary(self.routes), *self.notices])
+
+    def write(self, path: Path) -> None:
+        """The suffix chooses XLSX, JSONL or CSV."""
+        refuse_overwriting(path, self.sources)
+        with replacing(path) as out:
+            if path.suffix.lower() in (".jsonl", ".json"):
+                for task, route in zip(self.tasks, self.routes, strict=True):
+                    out.write(msgspec.json.encode(as_object(task, route)) + b"\n")
+            else:
+                _write_table(out, path, _("Routing"), self._table())
+
+    def _table(self) -> Iterator[list[Cell]]:
+        names = list(dict.fromkeys(name for task in self.tasks for name in task.meta))
+        has_ids = not all(is_row_hash(str(task.id)) for task in self.tasks)
+        yield [*["id"] * has_ids, _("Task"), *names, _("Routed to"), _("Words that decided")]
+        for task, route in zip(self.tasks, self.routes, strict=True):
+            cells = ("" if (own := task.meta.get(name)) is None else str(own) for name in names)
+            yield [*[task.id] * has_ids, task.text, *cells, route.verdict, "; ".join(route.reasons)]
+
+
+def summary(routes: list[Route]) -> str:
+    sizes = Counter(min(len(route.departments), 2) for route in routes)
+    words = _(
+        "Tasks: {n:,}. To one department: {one:,}, to several: {more:,}, unassigned: {none:,}."
+    )
+    return words.format(n=len(routes), one=sizes[1], more=sizes[2], none=sizes[0])
+
+
+def _write_table(out: BinaryIO, path: Path, title: str, rows: Rows) -> None:
+    if path.suffix.lower() == ".xlsx":
+        write_xlsx(out, {title: rows})
+    else:
+        out.write(csv_bytes(rows))
+
+
+def write_dictionaries(rules: Rules, path: Path) -> None:
+    rows: list[tuple[Cell, ...]] = [_COLUMNS]
+    for own in rules.departments:
+        entries = own.entries.items() or [("", None)]
+        rows += (
+            (own.name, entry, points, None if at else own.threshold)
+            for at, (entry, points) in enumerate(entries)
+        )
+    with replacing(path) as out:
+        _write_table(out, path, _("Dictionaries"), rows)
+
+
+def read_dictionaries(path: Path) -> tuple[tuple[Department, ...], list[str]]:
+    """A blank department is the one above, and blank points or thresholds are 1."""
+    file = InputFile(path, ReadOptions())
+    table = open_table(file, _COLUMNS, certain=True)
+    places = [*map(table.index, _COLUMNS[:2]), *(table.find([name]) for name in _COLUMNS[2:])]
+    names: dict[str, str] = {}
+    entries: dict[str, dict[str, int]] = {}
+    thresholds: dict[str, int] = {}
+    name = ""
+    for line, cells in table.rows():
+        given, entry, points, needed = ("" if at is None else cells[at].strip() for at in places)
+        try:
+            if not (name := names.setdefault(column_key(given), given) or name):
+                raise UserError(_("Give each department a name of its own."))
+            own = entries.setdefault(name, {})
+            if entry:
+                own[entry] = parse_points(points or "1", entry)
+            if needed and thresholds.setdefault(name, n := parse_points(needed, name)) != n:
+                raise UserError(_("“{name}” has two thresholds. Keep one.").format(name=name))
+        except UserError as error:
+            raise file.error(error, line) from error
+    if not entries:
+        raise file.error(_("The file is empty."))
+    found = (Department(name, thresholds.get(name, 1), own) for name, own in entries.items())
+    return tuple(found), file.notices
