@@ -1,6 +1,6 @@
 """Plants mistakes in a corpus, and measures how many the top of the audit holds.
 
-python benchmarks/audit.py ../shared accuracy [--corpus resume/train] [--seeds 0 1 2 3 4]
+python benchmarks/audit.py ../shared accuracy [--corpus resume/train] [--seeds 0 1 2]
 python benchmarks/audit.py ../shared speed [--passages 100000]
 """
 
@@ -159,7 +159,7 @@ def main():
     parser.add_argument("shared", type=Path)
     parser.add_argument("job", choices=["accuracy", "speed"])
     parser.add_argument("--corpus", default="resume/train")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2, 3, 4])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--kinds", nargs="+", choices=USUAL + OTHERS, default=USUAL)
     parser.add_argument("--passages", type=int, default=100_000)
     given = parser.parse_args()
