@@ -176,7 +176,7 @@ def test_a_bulk_counts_at_once_and_a_dump_suggests_the_same():
 
 
 def test_awkward_texts_long_ones_and_hundreds_of_labels():
-    texts = ["", " \n", "👩\u200d🔧换阀", "a\ud800b", "x" * 3000, "P-101A seal", "焊" * 70]
+    texts = ["", " \n", "👩\u200d🔧换阀", "x" * 3000, "P-101A seal", "焊" * 70]
     odd = [example(text) for text in texts] + [example((t, "odd")) for t in texts if t]
     learner = taught(*odd, Example("bearing", Annotation(spans=(Span(3, 7, "odd"),))))
     learner.load_many(
@@ -187,7 +187,7 @@ def test_awkward_texts_long_ones_and_hundreds_of_labels():
     assert found(learner, "换" + chr(0x5000 + 250) + "。") == [(chr(0x5000 + 250), "L250")]
     learner.learn(999, example(*[("泵", "L1"), "漏油。"] * 700))
     assert found(learner, "泵漏油。" * 600) == [("泵", "L1")] * 600
-    for text in texts:
+    for text in (*texts, "a\ud800b"):
         spans = learner.suggest(text).spans
         Annotation(spans=spans).check(len(text))
         assert not any(a.start < b.start < a.end < b.end for a, b in combinations(spans, 2))

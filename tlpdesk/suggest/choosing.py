@@ -40,13 +40,12 @@ def choose(candidates: Candidates, *, nests: bool) -> tuple[list[SpanKey], float
         else:
             at -= 1
     if nests:
-        for one in likely[np.argsort(-right, kind="stable")][
-            : (right > _LEAST_NESTED).sum()
-        ].tolist():
+        ranked = likely[np.argsort(-right, kind="stable")]
+        for one in ranked[chances[ranked] > _LEAST_NESTED].tolist():
             start, end, others = starts[one], ends[one], np.array(chosen, np.intp)
             overlap = (starts[others] < end) & (start < ends[others])
-            left, right_ = np.sign(starts[others] - start), np.sign(ends[others] - end)
-            if not (overlap & (left == right_)).any():
+            crosses = np.sign(starts[others] - start) == np.sign(ends[others] - end)
+            if not (overlap & crosses).any():
                 chosen.append(one)
                 saved += 2 * chances[one] - 1
     chosen.sort(key=lambda one: (starts[one], -ends[one]))

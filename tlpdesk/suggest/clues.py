@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from tlpdesk.suggest.sheet import singulars
 from tlpdesk.suggest.weights import ABSENT, Rows, as_row, as_rows
 from tlpdesk.taggers.arrays import Flags, Indexes, Keys
 from tlpdesk.taggers.features import Context, Groups, affix_columns, as_keys, distances, word_shapes
@@ -34,7 +35,7 @@ def describe(units: Units) -> Clues:
     near = context.shifted
     words, classes = context.words()
     clauses = context.clauses()
-    unit, shape = units.keys, word_shapes(words)
+    unit, shape = singulars(units), word_shapes(words)
     word = context.spelling(words)[words.of_unit]
     capital = units.codes[units.starts] != units.folded[units.starts]
     script = as_keys(
@@ -72,9 +73,8 @@ def describe(units: Units) -> Clues:
         *(distances(clauses.before), distances(clauses.after)),
         *(distances(context.texts.before), distances(context.texts.after)),
     ]
-    digits = as_keys(np.add.reduceat(units.scripts == Script.DIGIT, clauses.first) > 0)[
-        clauses.of_unit
-    ]
+    numbered = np.add.reduceat(units.scripts == Script.DIGIT, clauses.first) > 0
+    digits = as_keys(numbered[clauses.of_unit])
     columns += [
         combine(digits, outside(digits, clauses, 1)),
         *(outside(word_after, words, 1), outside(word_before, words, -1)),
@@ -90,6 +90,7 @@ def describe(units: Units) -> Clues:
     none, opens = one - one, words.before == 0
     brackets = np.isin(context.initials, _OPENING + _CLOSING)
     changes = script != script_before
+    # What the first unit gives, what each unit gives, and what the last gives.
     templates = [
         (none, one, none),
         (none, unit, none),

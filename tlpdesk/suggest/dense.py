@@ -9,7 +9,7 @@ from tlpdesk.suggest.encoding import Vectors
 from tlpdesk.taggers.arrays import Floats
 
 # Tuned on the validation passages of the building code corpus, where overfitting is the danger.
-_RATE, _FLOOR, _DROPPED, _DECAY = 0.05, 0.01, 0.7, 0.0003
+_RATE, _FLOOR, _DROPPED, _DECAY = 0.04, 0.01, 0.7, 0.0001
 # How far each step moves the averaged weights, which are the ones that suggest.
 _AVERAGING = 0.01
 _SEEN_WITH = 3

@@ -130,7 +130,9 @@ class Expert:
 
     def _train_inner(self, view: View, inner: Inner, heard: Floats | None, seed: int) -> Floats:
         nest = inner.nest._replace(rows=self.weights.thin(inner.nest.rows, seed))
-        errors = inner_chances(self.score_inner(view, nest, heard, thinned=True), view.size)
+        scores = self.score_inner(view, nest, heard, thinned=True)
+        scores[inner.places, inner.families] -= _MARGIN
+        errors = inner_chances(scores, view.size)
         errors[inner.places, 0] -= 1
         errors[inner.places, inner.families] -= 1
         self.weights.update(nest.rows, nest.pointers, errors[:, None])

@@ -24,9 +24,11 @@ from tlpdesk.taggers.arrays import Floats, Indexes
 
 # A span less likely than this is no candidate.
 FAINT = 0.01
-# Rehearsal makes the scores too sure, so they are scaled down. The second is the part of that
-# which goes to the encoder's expert, once it has had its share of this many steps.
-_COOLING, _ENCODED, _RIPE = 0.85, 0.55, 1000
+# Rehearsal makes scores too sure, so they are scaled down: the first expert's when it is alone,
+# and then each one's in the pool. Tuned with the constants of `expert`.
+_ALONE, _PLAIN, _ENCODED = 0.85, 0.25, 0.47
+# After a bulk, the encoder's expert has its full say once it has caught up or had this many steps.
+_RIPE = 1000
 # Until the weights have learnt how far to trust the memory, a string gets a score by its strength.
 # Half of that is left after this many steps.
 _STRING_PRIORS, _PRIOR_STEPS = np.array([0, 0, 4.5, 5], np.float32), 30
@@ -70,7 +72,7 @@ class Model:
             parents, families = np.nonzero(chances[:, 1:] > 2 * FAINT)
             inside = nest(cells, view.span_rows, known, parents, families + 1)
             scores = [share * one.score_inner(view, inside, heard) for share, one, heard in pool]
-            inner = inner_chances(np.add.reduce(scores) / _COOLING, size)
+            inner = inner_chances(np.add.reduce(scores) / _ALONE, size)
             np.add.at(
                 chances, inside.cells, inner * chances[parents, families + 1][inside.parents, None]
             )
@@ -80,9 +82,10 @@ class Model:
     def _pool(self, vectors: Vectors | None) -> list[tuple[float, Expert, Floats | None]]:
         plain, other = self._experts[0], self._experts[-1]
         if vectors is None or other.dense is None:
-            return [(_COOLING, plain, None)]
-        share = _ENCODED * min(other.dense.steps / min(self._steps + 1, _RIPE), 1)
-        return [(_COOLING - share, plain, None), (share, other, other.listen(vectors))]
+            return [(_ALONE, plain, None)]
+        ripe = min(other.dense.steps / min(self._steps + 1, _RIPE), 1)
+        shared = _ALONE + ripe * (_PLAIN - _ALONE)
+        return [(shared, plain, None), (ripe * _ENCODED, other, other.listen(vectors))]
 
     def train(self, lesson: Lesson, memory: Memory, seed: int) -> None:
         """One step on a page that is alone on its sheet, and that the memory has counted. It

@@ -9,7 +9,7 @@ import numpy as np
 from tlpdesk.suggest.notebook import Mark, Page
 from tlpdesk.taggers.arrays import Flags, Indexes, Keys, ranges
 from tlpdesk.taggers.keys import Substrings, combine
-from tlpdesk.taggers.units import Units
+from tlpdesk.taggers.units import Script, Units
 
 # The most units in a span that is learnt or suggested.
 WIDEST = 48
@@ -45,6 +45,14 @@ class Marks(NamedTuple):
     labels: Indexes
 
 
+def singulars(units: Units) -> Keys:
+    """The units' keys, without the s that ends an English plural."""
+    ends, letters = units.ends, units.folded
+    long = (units.scripts == Script.LETTER) & (ends - units.starts > 3)
+    plural = long & (letters[ends - 1] == ord("s")) & (letters[ends - 2] != ord("s"))
+    return units.substrings(units.starts, ends - plural)
+
+
 class Sheet:
     """`outer` says which of the spans lie in no other, and `inside` which edges between units
     lie inside a span."""
@@ -52,7 +60,7 @@ class Sheet:
     def __init__(self, pages: Sequence[Page]) -> None:
         self.pages = pages
         self.units = Units([page.text for page in pages])
-        self.keys: Keys = combine(self.units.keys, 1, 1)
+        self.keys: Keys = combine(singulars(self.units), 1, 1)
         self._substrings = Substrings(self.keys)
         self.spans = self.locate([page.spans for page in pages])
         self.rejected = self.locate([page.rejected for page in pages])
@@ -66,7 +74,7 @@ class Sheet:
                 reached = end
 
     def strings(self, first: Indexes, last: Indexes) -> Keys:
-        """Equal for stretches that differ only in case, width, spaces or which digits they have."""
+        """Equal for stretches that differ only in case, width, spaces, plurals or which digits."""
         return self._substrings(first, last + 1)
 
     def locate(self, marks: Sequence[Sequence[Mark]]) -> Marks:

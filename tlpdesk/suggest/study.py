@@ -14,12 +14,14 @@ from tlpdesk.suggest.sheet import Sheet
 
 # Work is counted and not timed, so that results repeat. It is in spans scored: what follows a
 # finished passage and what an idle moment may take; what a step costs besides, and reading a page.
-_AFTER_PASSAGE, _WHEN_IDLE = 18_000, 8_000
+_AFTER_PASSAGE, _WHEN_IDLE = 26_000, 8_000
 _PER_STEP, _PER_READING = 800, 1200
+# With an encoder, more rehearsal than this only overfits.
+_AFTER_ENCODED = 18_000
 # The steps that a page is owed, and the most that may be owed.
 _OWED_PER_PAGE, _MOST_OWED = 12, 60_000
 # What comes next resembles what came last, so this share of the steps goes to this many pages.
-_RECENT_SHARE, _RECENT = 0.1, 20
+_RECENT_SHARE, _RECENT = 0.2, 20
 # How many pages are kept ready for rehearsal, and how many of a bulk are put through the encoder.
 _AT_HAND, _ENCODED = 600, 1000
 # In characters: what is recounted in a step, and what is counted at once.
@@ -85,14 +87,14 @@ class Study:
     def follow_up(self, pages: Sequence[Page]) -> None:
         """Trains on a passage that has just been added, on earlier pages, and on it again."""
         self._sweep()
-        work = 0
+        work, budget = 0, _AFTER_ENCODED if self._model.encoder else _AFTER_PASSAGE
         for page in pages:
             self._encode(page)
             work += 2 * self._train(page)
-            if work >= _AFTER_PASSAGE:
+            if work >= budget:
                 return
         for _step in range(3 * len(self._pages)):
-            if work >= _AFTER_PASSAGE:
+            if work >= budget:
                 break
             recent = self._random.random() < _RECENT_SHARE
             work += self._train(self._any(self._pages[-_RECENT:] if recent else self._pages))
