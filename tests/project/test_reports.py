@@ -111,6 +111,13 @@ def test_rows_that_are_there_twice_count_and_are_pointed_out(project, write):
     assert project.reports.events(note.rows).rows == 2
 
 
+def test_a_row_of_totals_is_no_work_order(project, write):
+    project.import_files(write("a.csv", "text,Cost\ntotal loss of power,5\nleak,7\nTotal:,12\n"))
+    report = project.reports.failures()
+    assert (report.whole.rows, report.whole.amount) == (2, 12)
+    assert [note.text for note in report.notes] == ["Rows of totals, which are left out: 1."]
+
+
 def test_an_ambiguous_column_is_asked_about_and_the_answer_kept(project, write, tmp_path):
     project.import_files(write("a.jsonl", [order("[I hose] [P leak]", "A", "05/03/2024", "1.234")]))
     report = project.reports.failures()

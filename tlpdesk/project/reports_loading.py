@@ -22,7 +22,7 @@ from tlpdesk.progress import Progress, Update
 from tlpdesk.project.gate import Gate
 from tlpdesk.project.graph_models import ranked_models
 from tlpdesk.reports.cells import Cell
-from tlpdesk.reports.ledger import Ledger
+from tlpdesk.reports.ledger import Ledger, is_total
 from tlpdesk.reports.pairing import findings, roles_of
 from tlpdesk.reports.values import RANKS, Rank, Setup
 from tlpdesk.store import journal, predictions, reports, rows
@@ -37,12 +37,12 @@ class _Read(msgspec.Struct, frozen=True, gc=False):
     """What one passage says. `place` is its document and its start.
 
     `forms` are its mentions, and `affirmed` those that are not negated.
-    `text` is a hash. `found` holds a rank and two forms for each finding, end to end."""
+    `found` holds a rank and two forms for each finding, end to end."""
 
     place: tuple[int, int]
     file: int
     meta: str
-    text: int
+    text: str
     by: int
     forms: Sequence[int]
     affirmed: Sequence[int]
@@ -128,7 +128,7 @@ class Loaded:
         stated = body if state != State.DISPUTED else None, guesses.get(CLASSIFIER)
         categories = filled_in(*(_categories(own, codec) for own in stated))
         numbers = tuple(forms), tuple(affirmed), tuple(found)
-        return _Read((document, start), file, meta, hash(text), by, *numbers, categories)
+        return _Read((document, start), file, meta, text, by, *numbers, categories)
 
     def _assemble(self, edits: Sequence[NodeEdit], codec: Codec) -> Ledger:
         pks = sorted(self._passages, key=lambda pk: self._passages[pk].place)
@@ -143,6 +143,8 @@ class Loaded:
                 "document": documents[firsts],
                 "passage": passage[firsts],
                 "file": np.array([own.file for own in heads], int),
+                "total": np.array([bool(is_total(own.text)) for own in heads], bool)
+                & (np.bincount(row) == 1),
                 "content": np.add.reduceat(hashes, firsts),
                 "predicted": np.bincount(row, by == _MODEL) > 0,
                 "untagged": np.bincount(row, by == _NOBODY) > 0,

@@ -175,6 +175,8 @@ class Figures:
         if setup.amount and len(units := self.ledger.units(setup.amount)) > 1:
             words = _("{name} mixes {units}, which are added as if they were one unit.")
             notes.append(Note(words.format(name=setup.amount, units=", ".join(units))))
+        if totals := self.ledger.rows["total"].sum():
+            notes.append(Note(_("Rows of totals, which are left out: {n:,}.").format(n=totals)))
         if len(repeats := self._repeats(self.rows, "first")):
             words = _(
                 "Rows that repeat another's text and cells: {n:,}, with {name} {sum}. They count, "

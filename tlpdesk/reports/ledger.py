@@ -1,5 +1,6 @@
 """The rows of a project, with their cells and what was found in their text."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,16 +21,21 @@ from tlpdesk.reports.values import BLANK, MONTH, Setup
 
 Texts = NDArray[np.object_]
 
+# The text of a row that adds up others, and is no work order.
+is_total = re.compile(
+    r"(?i)\s*(?:(?:grand |sub-?)?totals?|[合总總小]\s*[计計])\s*[:：]?\s*"
+).fullmatch
+
 
 @dataclass
 class Ledger:
     """A row is a document, and is known by its place in `rows`.
 
-    `rows` has its `document`, first `passage`, `file` and a hash of its `content`,
-    and says whether any of it is `untagged`
-    or `predicted`. `findings` has a `row`, a `rank`, an `item` and a `detail`, with the `passage`
-    and whether it is `predicted`, once for each row. `mentions` has a `row`, `label` and `name`.
-    `columns` are the metadata, and `sets` the categories.
+    `rows` has its `document`, first `passage`, `file` and a hash of its `content`. It says whether
+    the row is a `total`, and whether any of it is `untagged` or `predicted`. `findings` has a
+    `row`, a `rank`, an `item` and a `detail`, once for each row, with the `passage` and whether it
+    is `predicted`. `mentions` has a `row`, `label` and `name`. `columns` are the metadata, and
+    `sets` the categories.
     """
 
     rows: pd.DataFrame
@@ -112,7 +118,7 @@ class Ledger:
 
     def wanted(self, setup: Setup) -> Mask:
         """Which rows pass the filters."""
-        kept = np.ones(len(self.rows), bool)
+        kept = ~self.rows["total"].to_numpy(bool)
         for name, value in setup.where.items():
             values = self.values(name)
             key = "" if value == BLANK else value_key(value)

@@ -72,7 +72,7 @@ class FailuresTab(QWidget):
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setWidget(self.chart)
-        self.steps = Steps(desk, shared, self._settle, self._label, self._tag)
+        self.steps = Steps(desk, shared, self._settle, self._label)
         self.status = Line(_("Reading the rows…"))
         self.status.alignment = Qt.AlignmentFlag.AlignHCenter
         tools = row(
@@ -175,7 +175,7 @@ class FailuresTab(QWidget):
 
     def _show_steps(self) -> None:
         if self._shown:
-            self.steps.present(self._shown[1], work.TAGGING in self._desk.jobs.running)
+            self.steps.present(self._shown[1])
 
     def _change(self, **changes: Any) -> None:
         self._apply(replace(self._setup, **changes))
@@ -237,9 +237,6 @@ class FailuresTab(QWidget):
                 self._desk.say(_("No row is left to label."))
 
         self._service.call("label", "worth_labelling", self._setup, done=visit)
-
-    def _tag(self) -> None:
-        work.tag(self._desk, train=not self._desk.chosen)
 
     def _export(self, suffix: str, *, rows: bool = True) -> None:
         work.export(self, self._desk, self._setup, suffix, rows=rows)

@@ -1,11 +1,10 @@
-"""The Pareto charts, one card for each group, and the trend by month."""
+"""The Pareto charts, one card for each group."""
 
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
-    QHelpEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -13,16 +12,15 @@ from PySide6.QtGui import (
     QPen,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QToolTip, QWidget
 
 from tlpdesk.gui import theme
-from tlpdesk.gui.controls import tooltip
+from tlpdesk.gui.reports.failures_drawing import Pointed, write
 from tlpdesk.gui.tables import LEFT, RIGHT
 from tlpdesk.gui.theme import XS, M, S
 from tlpdesk.i18n import _
 from tlpdesk.reports import wording
 from tlpdesk.reports.numbers import shown
-from tlpdesk.reports.values import Bar, Month, Pick, Ranking, Setup
+from tlpdesk.reports.values import Bar, Pick, Ranking, Setup
 
 # A card, and a bar in it. -1 is its heading.
 Place = tuple[int, int]
@@ -32,31 +30,7 @@ _VALUE, _COUNT = 72, 44
 _Key = Qt.Key
 
 
-def _write(
-    painter: QPainter, box: QRectF, words: str, colour: str, align: Qt.AlignmentFlag
-) -> None:
-    painter.setPen(QColor(colour))
-    cut = painter.fontMetrics().elidedText(
-        words[:200], Qt.TextElideMode.ElideRight, int(box.width())
-    )
-    painter.drawText(box, align, cut)
-
-
-class _Pointed(QWidget):
-    """Has a tooltip for each place in it."""
-
-    def tip(self, point: QPointF) -> str:
-        raise NotImplementedError
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent):
-            words = self.tip(QPointF(event.pos()))
-            QToolTip.showText(event.globalPos(), words and tooltip(words), self)
-            return True
-        return super().event(event)
-
-
-class Pareto(_Pointed):
+class Pareto(Pointed):
     """`picked` gives the Pick of a bar or a heading, and `opened` a group that is to fill the
     chart. `moved` says that `current` has."""
 
@@ -141,14 +115,14 @@ class Pareto(_Pointed):
         head, totals = self.box((card, -1)).adjusted(XS, 0, -XS, 0), wording.totals(setup, ranking)
         painter.setFont(theme.font(12))
         taken = min(painter.fontMetrics().horizontalAdvance(totals) + S, 0.62 * head.width())
-        _write(painter, head.adjusted(head.width() - taken, 0, 0, 0), totals, colours.muted, RIGHT)
+        write(painter, head.adjusted(head.width() - taken, 0, 0, 0), totals, colours.muted, RIGHT)
         painter.setFont(theme.font(13, bold=True))
         title = wording.group_title(setup, ranking.group)
-        _write(painter, head.adjusted(0, 0, -taken, 0), title, colours.text, LEFT)
+        write(painter, head.adjusted(0, 0, -taken, 0), title, colours.text, LEFT)
         painter.setFont(theme.font(13 if len(self.rankings) == 1 else 12))
         if not ranking.bars:
             box = self.box((card, 0)).adjusted(XS, 0, 0, 0)
-            _write(painter, box, _("Nothing was found in these rows."), colours.faint, LEFT)
+            write(painter, box, _("Nothing was found in these rows."), colours.faint, LEFT)
             return
         most = max(wording.size(setup, bar) for bar in ranking.bars)
         points = [self._paint_bar(painter, (card, at), most) for at in range(len(ranking.bars))]
@@ -173,7 +147,7 @@ class Pareto(_Pointed):
         if is_wide and bar.reach is not None:
             cells.append((f"{bar.reach:.0%}", _COUNT, colours.warning))
         for words, least, colour in reversed(cells):
-            _write(painter, box, words, colour, RIGHT)
+            write(painter, box, words, colour, RIGHT)
             box.setRight(
                 box.right() - max(least, painter.fontMetrics().horizontalAdvance(words) + S)
             )
@@ -186,7 +160,7 @@ class Pareto(_Pointed):
             painter.setBrush(theme.tint(colours.accent, 0.5 if is_wide else 0.2))
             length = max(2, track.width() * size / most)
             painter.drawRoundedRect(QRectF(track.x(), track.y(), length, track.height()), 3, 3)
-        _write(painter, name, bar.name, colours.text, LEFT)
+        write(painter, name, bar.name, colours.text, LEFT)
         if not is_wide or bar.reach is None:
             return None
         return QPointF(track.x() + track.width() * min(max(bar.reach, 0), 1), track.center().y())
@@ -240,69 +214,5 @@ class Pareto(_Pointed):
             self._go((card, min(max(at + step[1], -1), len(self.rankings[card].bars) - 1)))
         elif self.rankings and event.key() in (_Key.Key_Return, _Key.Key_Enter):
             self.opened.emit(self.rankings[card].group)
-        else:
-            super().keyPressEvent(event)
-
-
-class Trend(_Pointed):
-    """`picked` gives the month of a bar that is clicked, or nothing when it is let go."""
-
-    picked = Signal(str)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName(_("Trend by month"))
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setFixedHeight(104)
-        self._setup, self._chosen = Setup(), ""
-        self.months: Sequence[Month] = ()
-
-    def present(self, setup: Setup, months: Sequence[Month], chosen: str) -> None:
-        self._setup, self.months, self._chosen = setup, months, chosen
-        self.setVisible(bool(months))
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.months:
-            return
-        colours, plot = theme.colours(), QRectF(self.rect()).adjusted(0, _LOW, 0, -_LOW)
-        sizes = [wording.size(self._setup, month) for month in self.months]
-        most, step = max(sizes), plot.width() / len(sizes)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(theme.font(12))
-            what = _("Rows") if wording.is_counted(self._setup) else self._setup.amount
-            top, foot = (QRectF(0, y, plot.width(), _LOW) for y in (0, plot.bottom()))
-            ink = colours.accent if self.hasFocus() else colours.muted
-            _write(painter, top, _("{what} by month").format(what=what), ink, LEFT)
-            _write(painter, top, _("up to {most}").format(most=shown(most)), colours.muted, RIGHT)
-            _write(painter, foot, self.months[0].name, colours.muted, LEFT)
-            _write(painter, foot, self.months[-1].name, colours.muted, RIGHT)
-            painter.fillRect(QRectF(0, plot.bottom(), plot.width(), 1), QColor(colours.edge))
-            for at, (month, size) in enumerate(zip(self.months, sizes, strict=True)):
-                height = max(2, plot.height() * size / most if size > 0 else 0) * bool(month.rows)
-                box = QRectF(at * step, plot.bottom() - height, max(1.5, 0.8 * step), height)
-                strength = 0.85 if self._chosen in ("", month.name) else 0.3
-                painter.fillRect(box, theme.tint(colours.accent, strength))
-
-    def _at(self, point: QPointF) -> Month | None:
-        """The nearest month with rows, since a bar can be thinner than the pointer."""
-        place = point.x() * len(self.months) / self.width() - 0.4
-        filled = [(abs(at - place), at) for at, month in enumerate(self.months) if month.rows]
-        return self.months[min(filled)[1]] if filled else None
-
-    def tip(self, point: QPointF) -> str:
-        month = self._at(point)
-        return f"{month.name}\n{wording.totals(self._setup, month)}" if month else ""
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if month := self._at(event.position()):
-            self.picked.emit("" if month.name == self._chosen else month.name)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        names = ["", *(month.name for month in self.months if month.rows)]
-        if event.key() in (_Key.Key_Left, _Key.Key_Right) and self._chosen in names:
-            step = 1 if event.key() == _Key.Key_Right else -1
-            self.picked.emit(names[(names.index(self._chosen) + step) % len(names)])
         else:
             super().keyPressEvent(event)

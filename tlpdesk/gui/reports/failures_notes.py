@@ -60,6 +60,7 @@ class Notes(QWidget):
         old, self._lines = self._lines, panel(column(*lines, gap=0))
         self._layout.replaceWidget(old, self._lines)
         old.hide()
+        self._lines.show()
         old.deleteLater()
 
     @staticmethod

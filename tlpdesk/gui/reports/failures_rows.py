@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame
 
 from tlpdesk.gui.controls import Line, button, column, row, text
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.reports.failures_charts import Trend
+from tlpdesk.gui.reports.failures_trend import Trend
 from tlpdesk.gui.tables import Cell, Table
 from tlpdesk.gui.theme import XS, M
 from tlpdesk.i18n import _

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QPushButton
 from tlpdesk.corpus.annotation import State
 from tlpdesk.gui.controls import button, column, panel, row, text
 from tlpdesk.gui.desk import Desk
+from tlpdesk.gui.reports import failures_work as work
 from tlpdesk.gui.theme import XL, XS, L, M
 from tlpdesk.i18n import _
 from tlpdesk.reports.values import Failures
@@ -22,10 +23,9 @@ class Steps(QFrame):
         shared: Mapping[str, QAction],
         settle: Callable[[], object],
         label: Callable[[], object],
-        tag: Callable[[], object],
     ) -> None:
         super().__init__()
-        self._desk = desk
+        self._desk, self._trains = desk, True
         starter = desk.project.labels.add_scheme
         self.importing = button(_("Import…"), shared["import"].trigger, icon="import")
         self.scheme = button(
@@ -34,7 +34,9 @@ class Steps(QFrame):
         self.roles = button(_("Choose…"), settle)
         self.annotate = button(_("Annotate"), label, icon="annotate")
         terms = button(_("Terms"), shared["terms"].trigger, icon="terms")
-        self.tag = button(_("Train and tag"), tag, role="primary")
+        self.tag = button(
+            _("Train and tag"), lambda: work.tag(desk, train=self._trains), role="primary"
+        )
         self._notes = [text(role="muted", wrap=True) for _step in range(4)]
         steps: list[tuple[str, list[QPushButton]]] = [
             (_("Import the work orders"), [self.importing]),
@@ -54,7 +56,7 @@ class Steps(QFrame):
         card.setFixedWidth(760)
         self.setLayout(column(None, row(None, card, None), XL, None))
 
-    def present(self, report: Failures, busy: bool) -> None:
+    def present(self, report: Failures) -> None:
         desk, setup, rows = self._desk, report.setup, report.coverage.rows
         done, decides = desk.tally.of(State.DONE) if desk.tally else 0, desk.standing.decides
         self._notes[0].setText(
@@ -84,6 +86,8 @@ class Steps(QFrame):
         self.importing.setVisible(decides)
         self.scheme.setVisible(decides and not setup.items)
         self.roles.setVisible(bool(desk.labels))
-        self.tag.setText(_("Tag the rows") if desk.chosen else _("Train and tag"))
+        busy = work.TAGGING in desk.jobs.running
+        self._trains = not (desk.chosen and report.coverage.untagged)
+        self.tag.setText(_("Train and tag") if self._trains else _("Tag the rows"))
         self.tag.setVisible(decides or desk.standing.is_pack)
-        self.tag.setEnabled(bool(rows and (done or desk.chosen)) and not busy)
+        self.tag.setEnabled(bool(rows and (done or not self._trains)) and not busy)
