@@ -51,7 +51,7 @@ def test_changed_text_is_asked_about_and_a_standard_can_be_revised(showing, writ
 
     files = write("b.csv", "id,text\n1,pump seized\n"), write("old.txt", "Clean the joint.")
     assert imported(*files, write("c.doc", b"{\\rtf1")) == "Import 2 of 3"
-    assert ui.dialog().windowTitle() == "Some text has changed"
+    assert ui.dialog().windowTitle() == "Some documents have changed"
     ui.press("Return")
     ui.settle()
     imported(write("new.txt", "Dry the joint."), revising=True)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tlpdesk import Project, Span, State, UserError
@@ -67,8 +69,89 @@ def test_a_row_with_no_id_whose_cost_came_in_is_not_counted_twice(project, write
 
 def test_another_plants_rows_are_never_taken_for_changed_ones(project, write):
     for plant in "AB":
-        project.import_files(write(f"{plant}.csv", f"Date,text,Cost\n2024-01-01,check,{plant}\n"))
-    assert rows(project) == [("check", "A"), ("check", "B")]
+        project.import_files(write(f"{plant}.csv", f"Date,text,Plant,Cost\n2024-01-01,check,{plant},0\n"))
+    assert [p.meta["Plant"] for p in project.passages] == ["A", "B"]
+
+
+MARCH = (
+    "Date,Asset,text,Cost\n2024-03-01,007,pump leak,1210.50\n2024-03-02,8,fan noisy,\n"
+    "2024-03-04,8,seal worn,30.00\n"
+)
+NUMBERED = (
+    "Order,Date,text,Cost\n007,2024-03-01,pump leak,1\n008,2024-03-02,fan noisy,\n"
+    "009,2024-03-04,seal worn,3\n"
+)
+WITH_IDS = NUMBERED.replace("Order", "id")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "options"),
+    [
+        (
+            MARCH,
+            "date;Asset;text;Cost\n01.03.2024;7;pump leak ;1.210,5\n02.03.2024;8;fan noisy;20\n"
+            "04.03.2024;8;seal  worn;30\n",
+            {},
+        ),
+        (MARCH, re.sub(r"2024-03-0(\d)", r"3/\1/24", MARCH.replace("noisy,", "noisy,20")), {}),
+        (MARCH, MARCH.replace("noisy,", "noisy,20").replace("\n", ",Crew\n"), {}),
+        (NUMBERED, re.sub(r",\d?\n", ",20\n", NUMBERED), {}),
+        (NUMBERED, NUMBERED.replace("noisy,", "noisy,20"), {"id_column": "Order"}),
+        (WITH_IDS, WITH_IDS.replace("noisy,", "noisy,20").replace("\n00", "\n"), {}),
+        (WITH_IDS, WITH_IDS.replace("noisy,", "noisy,20"), {"id_column": ""}),
+    ],
+)
+def test_rows_are_known_again_however_the_table_was_saved(project, write, old, new, options):
+    project.import_files(write("march.csv", old))
+    label(project, "fan")
+    for _again in range(2):
+        project.import_files(write("april.csv", new), **options)
+        assert labelled(project) == ["pump leak", ("fan noisy", ["fan"]), "seal worn"]
+        assert rows(project)[1] == ("fan noisy", "20")
+
+
+@pytest.mark.parametrize(
+    ("new", "shown"),
+    [
+        (MARCH.replace("seal worn", "seal torn"), "“seal worn” → “seal torn”"),
+        (MARCH.replace("8,seal", "9,seal"), "“seal worn”: Asset “8” → “9”"),
+    ],
+)
+def test_a_row_that_may_be_a_changed_one_is_asked_about(project, write, new, shown):
+    def last():
+        return [(p.text, p.meta["Asset"]) for p in project.passages][2:]
+
+    project.import_files(write("march.csv", MARCH))
+    april, (old,) = write("april.csv", new), last()
+    changed = tuple(new.splitlines()[-1].split(",")[2:0:-1])
+    with pytest.raises(ChangedTextError, match=shown):
+        project.import_files(april)
+    assert not project.import_files(april, changed="keep")
+    for answer, wanted in (("replace", [changed]), ("add", [old, changed])):
+        project.import_files(april, changed=answer)
+        assert not project.import_files(april)
+        assert last() == wanted
+        project.undo()
+        assert last() == [old]
+
+
+def test_the_same_job_on_another_day_or_order_is_another_row(project, write):
+    exports = (
+        "Date,text,Cost\n2024-01-03,check,0\n",
+        "Date,text,Cost\n01/03/2024,check,0\n20/03/2024,check,0\n",
+        "Date,text,Cost\n2024-01-03 18:00,check,0\n",
+        "id,Date,text,Cost\n1,2024-05-05,oil,0\n",
+        "id,Date,text,Cost\n2,2024-05-05,oil,0\n",
+    )
+    project.import_files(*(write(f"{at}.csv", own) for at, own in enumerate(exports)))
+    assert len(rows(project)) == 6
+
+
+def test_another_document_of_the_same_name_can_be_added(project, write):
+    project.import_files(write("notes.txt", "Pump."))
+    for text in ("Fan.", "Seal.", "Fan."):
+        project.import_files(write("notes.txt", text), changed="add")
+    assert [p.document for p in project.passages] == ["notes.txt", "notes.txt (2)", "notes.txt (3)"]
 
 
 SAME = "坡口应清理，母材应干燥。\n焊后。应保温。\n"

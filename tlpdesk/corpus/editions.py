@@ -1,9 +1,8 @@
-"""Finds what a newer edition of a document, or a newer export of a table, has kept of the older."""
+"""Finds what a newer edition of a document has kept of the older."""
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -17,8 +16,6 @@ _CLAUSE_NUMBER = re.compile(
 )
 # The most passages that people are taken to have made of one, or joined into one.
 _MOST_PIECES = 8
-_ORDER_COLUMN = re.compile(r"(?i)order|\bwo(?:num)?\b|aufnr|ticket|notification|\bjob\b|单号|工单")
-_DATE = re.compile(r"\s*\d{1,4}[-/.年 ]\w{1,9}[-/.月 ]\d{1,4}")
 
 
 def _wording(text: str, start: int, end: int) -> tuple[int, str]:
@@ -82,51 +79,3 @@ def renumbered(annotation: Annotation, before: str, after: str) -> Annotation | 
     return replace(annotation, words=words or None, rejected=rejected).shifted(
         len(after) - len(before)
     )
-
-
-def same_rows(
-    gone: Sequence[Record], rows: Sequence[Record], new: Sequence[Record]
-) -> dict[str, str]:
-    """For `new` rows with no id, the id of the row that each was before some cell changed.
-
-    `gone` are the older rows that this export lacks, and `rows` are all of its own. A row is known
-    by its order number or, failing that, by its text and its first date.
-    """
-    if not (gone and new and (key := _row_key(rows))):
-        return {}
-    waiting: dict[object, list[Record]] = defaultdict(list)
-    for old in gone:
-        waiting[key(old)].append(old)
-    found: dict[str, str] = {}
-    for exactly in (True, False):
-        for row in new:
-            if (own := key(row)) and row.id not in found:
-                olds = waiting[own]
-                same = (
-                    at for at, old in enumerate(olds) if not exactly or _holds(old.meta, row.meta)
-                )
-                if (at := next(same, None)) is not None:
-                    found[str(row.id)] = str(olds.pop(at).id)
-    return found
-
-
-def _holds(old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
-    return all(old.get(name) == value for name, value in new.items())
-
-
-def _row_key(rows: Sequence[Record]) -> Callable[[Record], object] | None:
-    def cell(row: Record, name: str) -> str:
-        return str(row.meta.get(name, "")).strip()
-
-    def numbers_orders(name: str) -> bool:
-        values = {cell(row, name) for row in rows}
-        return len(values) == len(rows) and not any(map(_DATE.match, values))
-
-    def holds_dates(name: str) -> bool:
-        return 2 * sum(bool(_DATE.match(cell(row, name))) for row in rows[:200]) > len(rows[:200])
-
-    if order := next(filter(numbers_orders, filter(_ORDER_COLUMN.search, rows[0].meta)), None):
-        return lambda row: cell(row, order)
-    if date := next(filter(holds_dates, rows[0].meta), None):
-        return lambda row: cell(row, date) and (row.text.strip(), cell(row, date))
-    return None

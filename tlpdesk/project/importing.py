@@ -25,7 +25,7 @@ from tlpdesk.i18n import _, ngettext
 from tlpdesk.progress import Progress, Update
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Draft, Gate, Write
-from tlpdesk.project.renewing import SUMMARY, Renewal, Renewing
+from tlpdesk.project.renewing import SUMMARY, Renewal, Renewing, differs
 from tlpdesk.project.standing import find_person
 from tlpdesk.store import annotations, documents
 from tlpdesk.store.codec import EMPTY_BODY
@@ -94,15 +94,15 @@ def import_loaded(
     return write.change
 
 
-def _check_same_text(file: InputFile, record: Record, known: str) -> None:
-    if record.text != known:
-        raise file.error(
-            _(
-                "The id “{id}” is used twice, for different text. Give this one another id: "
-                'rename a text file, or import a table with no id column (--id-column "").'
-            ).format(id=record.id),
-            record.line,
+def _clash(file: InputFile, record: Record) -> UserError:
+    if is_row_hash(str(record.id)):
+        message = _("Another of these files has this row with other text. Import them in turn.")
+    else:
+        message = _(
+            "The id “{id}” is used twice, for different text. Give this one another id: "
+            'rename a text file, or import a table with no id column (--id-column "").'
         )
+    return file.error(message.format(id=record.id), record.line)
 
 
 class _Import:
@@ -133,12 +133,14 @@ class _Import:
         )
         firsts = _firsts(file, records)
         known = documents.find_documents(write.db, list(firsts))
-        if (recognised := self._renewing.recognise(records, known)) is not records:
-            records, firsts = recognised, _firsts(file, recognised)
-            known |= documents.find_documents(write.db, list(firsts.keys() - known.keys()))
+        if ids := self._renewing.recognise(firsts, known):
+            records = [replace(own, id=ids.get(str(own.id), own.id)) for own in records]
+            firsts = _firsts(file, records)
+            known = {key: stored for key, stored in known.items() if key not in ids}
+            known |= documents.find_documents(write.db, list(ids.values()))
         for key, stored in known.items():
-            if stored.source not in self._earlier_files:
-                _check_same_text(file, firsts[key], stored.text)
+            if stored.source not in self._earlier_files and differs(firsts[key], stored.text):
+                raise _clash(file, firsts[key])
         if self._earlier_files:
             unknown = [key for key in firsts if key not in known]
             self._counts["removed"] += len(
@@ -290,7 +292,8 @@ def _firsts(file: InputFile, records: Sequence[Record]) -> dict[str, Record]:
     for record in records:
         first = firsts.setdefault(str(record.id), record)
         if first is not record:
-            _check_same_text(file, record, first.text)
+            if record.text != first.text:
+                raise _clash(file, record)
             if record.meta:
                 firsts[str(record.id)] = replace(first, meta=record.meta | first.meta)
     return firsts

@@ -1,15 +1,16 @@
 """What an import does about documents that the project already has in an older form."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
 from msgspec.structs import replace
 
 from tlpdesk.corpus import editions
+from tlpdesk.corpus.annotation import EMPTY
 from tlpdesk.corpus.passage import is_row_hash
 from tlpdesk.corpus.record import Record
 from tlpdesk.errors import ChangedTextError, UserError
@@ -21,22 +22,27 @@ from tlpdesk.store import annotations, documents, predictions, team
 from tlpdesk.store.codec import parse, to_json
 from tlpdesk.store.documents import Stored
 
-Changed = Literal["keep", "replace"]
+if TYPE_CHECKING:
+    from tlpdesk.project.same_rows import KnownRows, Pair, Twins
+
+Changed = Literal["keep", "replace", "add"]
 
 SUMMARY = {
     "updated": _("Documents whose metadata was brought up to date: {n:,}."),
-    "held": _("Documents that keep their old text, though the file's differs: {n:,}."),
+    "held": _("Documents that stay as they were, though the file's differ: {n:,}."),
+    "alike": _("Rows added as new, though an older one has their text and date: {n:,}."),
+    "numbered": _("Documents whose id was taken, and has a number after it here: {n:,}."),
     "superseded": _("Documents replaced by their new text: {n:,}."),
     "carried": _("Their unchanged passages, which keep their annotations: {n:,}."),
     "reopened": _("Their new or changed passages, which are now to do: {n:,}."),
 }
-_EXAMPLES, _QUOTED = 3, 50
+_EXAMPLES, _QUOTED, _LISTED = 3, 50, 20
 
 
 @dataclass(frozen=True)
 class Renewal:
-    """`changed` answers what to do where a known id has other text. `replaces` is the id of the
-    document that the one being imported revises under another name."""
+    """`changed` answers what to do where a document has other text, or a row may be a changed one.
+    `replaces` is the id of the document that the one being imported revises under another name."""
 
     changed: Changed | None = None
     replaces: str | None = None
@@ -47,35 +53,75 @@ class Renewing:
         self._write, self._renewal, self._counts = write, renewal, counts
         # By the id of the document that takes the place of each.
         self._superseded: dict[str, Stored] = {}
+        self._rows: KnownRows | None = None
+        self._last_indexed = 0
+        # The file's rows that may be changed ones, by the older one's id.
+        self._doubtful: dict[str, Pair] = {}
 
-    def recognise(self, records: list[Record], known: Mapping[str, Stored]) -> list[Record]:
-        """Give the rows of a newer export that have no id, and a changed cell, their old one."""
-        new = [r for r in records if r.meta and is_row_hash(str(r.id)) and r.id not in known]
-        if not (new and known):
-            return records
-        older = documents.documents_from(self._write.db, {own.source for own in known.values()})
-        gone = [
-            Record(id_, text, (), msgspec.json.decode(meta))
-            for id_, text, meta in older
-            if id_ not in known and is_row_hash(id_)
-        ]
-        ids = editions.same_rows(gone, records, new)
-        return [replace(r, id=ids[str(r.id)]) if r.id in ids else r for r in records]
+    def recognise(self, firsts: Mapping[str, Record], known: Mapping[str, Stored]) -> dict[str, str]:
+        """The ids that documents have in the project, where they are not the file's."""
+        self._doubtful = {}
+        is_adding = self._renewal.changed == "add"
+        ids = self._numbered(firsts, known) if is_adding else {}
+        if twins := self._twins(firsts, known):
+            self._counts["alike"] += len(twins.alike)
+            self._doubtful = {} if is_adding else {old[0]: (old, new) for old, new in twins.doubtful}
+            ids |= {new[0]: old[0] for old, new in (*twins.same, *self._doubtful.values())}
+        return ids
+
+    def _numbered(self, firsts: Mapping[str, Record], known: Mapping[str, Stored]) -> dict[str, str]:
+        """Other ids for documents whose own are taken: the same ones each time they come."""
+        ids: dict[str, str] = {}
+        taken, number = {key: old for key, old in known.items() if differs(firsts[key], old.text)}, 2
+        while taken:
+            ids |= {key: f"{key} ({number})" for key in taken}
+            there = documents.find_documents(self._write.db, [ids[key] for key in taken])
+            taken = {
+                key: old
+                for key in taken
+                if (old := there.get(ids[key])) and differs(firsts[key], old.text)
+            }
+            number += 1
+        self._counts["numbered"] += len(ids)
+        return ids
+
+    def _twins(self, firsts: Mapping[str, Record], known: Mapping[str, Stored]) -> "Twins | None":
+        db = self._write.db
+        if not (self._rows or (count := documents.count_rows(db))):
+            return None
+        rows = [(key, own.text, own.meta) for key, own in firsts.items() if _is_row(key, own)]
+        present = sum(key in known for key, _text, _meta in rows)
+        # A file that has only grown, or has not, needs no search.
+        if present == len(rows) or (not self._rows and present == count):
+            return None
+        from tlpdesk.project.same_rows import KnownRows
+
+        self._rows = self._rows or KnownRows()
+        for source, older in documents.table_rows(db, self._last_indexed).items():
+            self._last_indexed = source
+            self._rows.add_file(older)
+        return self._rows.twins(rows, known)
 
     def settle(
         self, file: InputFile, firsts: dict[str, Record], known: dict[str, Stored]
     ) -> set[str]:
         """Bring `known` up to date with `firsts`, and give the ids to pass over. A document that
         is superseded leaves `known`, and its successor in `firsts` is cut as it was."""
-        differing = {key: old for key, old in known.items() if old.text != firsts[key].text}
-        self._update_meta({key: old for key, old in known.items() if key not in differing}, firsts)
+        differing = {key: old for key, old in known.items() if differs(firsts[key], old.text)}
+        changed, asked = self._renewal.changed, differing.keys() | self._doubtful.keys()
+        if asked and not (changed or self._renewal.replaces):
+            pairs = {
+                key: ((key, old.text, {}), (key, firsts[key].text, {}))
+                for key, old in differing.items()
+            }
+            raise _question(file, list((pairs | self._doubtful).values()))
+        passed = asked if changed == "keep" else differing.keys()
+        self._update_meta({key: old for key, old in known.items() if key not in passed}, firsts)
         if self._renewal.replaces:
             differing |= self._revised(file, firsts, known)
-        elif differing and not self._renewal.changed:
-            raise _question(file, differing, firsts)
-        elif self._renewal.changed == "keep":
-            self._counts["held"] += len(differing)
-            return set(differing)
+        elif changed == "keep":
+            self._counts["held"] += len(asked)
+            return asked
         self._write.set_removed([old.pk for old in differing.values()], True)
         for key, old in differing.items():
             known.pop(key, None)
@@ -93,7 +139,9 @@ class Renewing:
         if others:
             raise file.error(_("Only a file of one document can replace another."))
         if not (old := documents.find_documents(self._write.db, [name]).get(name)):
-            raise UserError(_("There is no document with the id “{id}”.").format(id=name))
+            message = _("There is no document with the id “{id}”. Choose one of: {names}.")
+            names = documents.named_as_files(self._write.db)[:_LISTED]
+            raise UserError(message.format(id=name, names=", ".join(names) or "–"))
         if key in known and key != name:
             raise file.error(_("It is in the project already. Remove it, and import it again."))
         return {} if key in known and old.text == firsts[key].text else {key: old}
@@ -149,6 +197,20 @@ class Renewing:
         return drafts
 
 
+def _is_row(key: str, record: Record) -> bool:
+    """Whether it came from a table, with more than its text to know it by."""
+    first = record.parts[0]
+    return bool(record.meta if is_row_hash(key) else first.row) and first.annotation == EMPTY
+
+
+def differs(record: Record, text: str) -> bool:
+    """A row's spacing counts only where it brings offsets."""
+    if record.text == text:
+        return False
+    first = record.parts[0]
+    return not (first.row and first.annotation == EMPTY and record.text.split() == text.split())
+
+
 def _moved(write: Write, body: str, old: int, new: int, before: str, after: str) -> str | None:
     found = editions.renumbered(write.codec.forward(parse(body)).shifted(-old), before, after)
     return to_json(found.shifted(new)) if found else None
@@ -165,19 +227,27 @@ def _merged(stored: str, new: Mapping[str, object], *, adding: bool) -> dict[str
     return merged
 
 
-def _question(
-    file: InputFile, differing: Mapping[str, Stored], firsts: Mapping[str, Record]
-) -> ChangedTextError:
-    examples = []
-    for key, old in list(differing.items())[:_EXAMPLES]:
-        texts = [old.text, firsts[key].text]
-        start = max(0, len(commonprefix(texts)) - _QUOTED // 2)  # noqa: RUF071
-        before, after = (" ".join(text[start : start + _QUOTED].split()) for text in texts)
-        examples.append(f"{_('A row') if is_row_hash(key) else key}: “{before}” → “{after}”")
-    found = _("Documents that are in the project with different text: {n:,}.")
+def _question(file: InputFile, pairs: Sequence["Pair"]) -> ChangedTextError:
+    found = _("Documents that seem to be in the project with different text or cells: {n:,}.")
     remedy = _(
-        "Take the new text (--changed replace) or keep the old (--changed keep). If these are "
-        'other documents, rename the file, or import the table with no id column (--id-column "").'
+        "Take the new (--changed replace) or keep the old (--changed keep). If these are other "
+        "documents, import them with --changed add."
     )
-    finding = "\n".join([f"{file.name}: {found.format(n=len(differing))}", *examples])
-    return ChangedTextError(finding, remedy)
+    lines = [f"{file.name}: {found.format(n=len(pairs))}", *map(_example, pairs[:_EXAMPLES])]
+    return ChangedTextError("\n".join(lines), remedy)
+
+
+def _example(pair: "Pair") -> str:
+    (key, old_text, old_meta), (_key, new_text, new_meta) = pair
+    texts = [old_text, new_text]
+    start = max(0, len(commonprefix(texts)) - _QUOTED // 2)  # noqa: RUF071
+    before, after = (" ".join(text[start : start + _QUOTED].split()) for text in texts)
+    name = _("A row") if is_row_hash(key) else key
+    if old_text != new_text:
+        return f"{name}: “{before}” → “{after}”"
+    cells = [
+        f"{column} “{old_meta.get(column, '')!s:.{_QUOTED}}” → “{value!s:.{_QUOTED}}”"
+        for column, value in new_meta.items()
+        if old_meta.get(column) != value
+    ]
+    return f"“{old_text[:_QUOTED].strip()}”: {', '.join(cells[:_EXAMPLES])}"

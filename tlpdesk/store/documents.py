@@ -1,7 +1,7 @@
 """Adds, finds, hides and restores documents and their passages."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -151,14 +151,22 @@ def get_documents(db: Connection, pks: Sequence[int]) -> list[Stored]:
     ]
 
 
-def documents_from(db: Connection, source_pks: Iterable[int]) -> list[tuple[str, str, str]]:
-    """The id, text and metadata of each document that came from these files, in order."""
-    query = sa.select(_d.id, _d.text, _d.meta).where(~_d.removed).order_by(_d.pk)
-    return [
-        (id_, text, meta)
-        for chunk in chunks(sorted(source_pks))
-        for id_, text, meta in db.execute(query.where(_d.source.in_(chunk)))
-    ]
+def _rows_after(source: int) -> sa.ColumnElement[bool]:
+    has_row = sa.exists().where(passages.c.document == _d.pk, passages.c.row > 0)
+    return ~_d.removed & (_d.source > source) & (_d.id.startswith("row-") | has_row)
+
+
+def count_rows(db: Connection) -> int:
+    return db.scalar(sa.select(sa.func.count()).where(_rows_after(0))) or 0
+
+
+def table_rows(db: Connection, after: int) -> dict[int, list[tuple[str, str, dict[str, Any]]]]:
+    """For each file that is later than this one, the id, text and metadata of its rows."""
+    query = sa.select(_d.source, _d.id, _d.text, _d.meta).where(_rows_after(after))
+    found = defaultdict(list)
+    for source, id_, text, meta in db.execute(query.order_by(_d.source, _d.pk)):
+        found[source].append((id_, text, msgspec.json.decode(meta)))
+    return found
 
 
 def named_as_files(db: Connection) -> list[str]:

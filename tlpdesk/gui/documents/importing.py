@@ -68,22 +68,24 @@ class ImportDialog(ReadingDialog):
 
 
 def _ask(parent: QWidget, finding: str, answer: Callable[[Changed], object]) -> None:
-    def keep() -> None:
+    def say(changed: Changed) -> None:
         dialog.reject()
-        answer("keep")
+        answer(changed)
 
-    dialog = Dialog(parent, _("Some text has changed"))
+    dialog = Dialog(parent, _("Some documents have changed"))
     advice = _(
-        "With the new text, unchanged sentences keep their annotations, and changed ones return "
-        "to the queue. If these are other documents, cancel, and rename the file or import it "
-        "with no id column."
+        "If you take the new, unchanged sentences keep their annotations, and changed ones return "
+        "to the queue. If these are other documents that only look alike, keep both."
     )
     dialog.lay_out(
         text(dialog.windowTitle(), "title"),
         text(finding, wrap=True),
         text(advice, "muted", wrap=True),
-        confirm=_("Take the new text"),
-        extra=[button(_("Keep the old text"), keep)],
+        confirm=_("Take the new"),
+        extra=[
+            button(_("Keep the old"), lambda: say("keep")),
+            button(_("Keep both"), lambda: say("add")),
+        ],
     )
     dialog.setFixedWidth(680)
     dialog.accepted.connect(lambda: answer("replace"))
