@@ -33,7 +33,7 @@ def ours(train, test):
 
 def by_topics(train, test, count):
     seen, unseen = ([Reader(Lexicon()).read(text) for text, _ in side] for side in (train, test))
-    model, takers = TopicModel(seen, count), defaultdict(Counter)
+    model, takers = TopicModel(seen, count, range(len(seen))), defaultdict(Counter)
     for reading, (_text, department) in zip(seen, train, strict=True):
         if topic := model.leading(reading):
             takers[topic[0]][department] += 1

@@ -230,7 +230,8 @@ class Routing:
         found = self._project.passages.get(_sample(ids, (), _TOPIC_PASSAGES))
         found = _sample(found, [passage.text for passage in found], _TOPIC_PASSAGES)
         readings = self._recognising().read([passage.text for passage in found])
-        return TopicModel(readings, count).topics([passage.id for passage in found], readings)
+        model = TopicModel(readings, count, [passage.document for passage in found])
+        return model.topics([passage.id for passage in found], readings)
 
     def _recognising(self) -> Recogniser:
         if not self._recogniser or self._recogniser.version != self._project.version:

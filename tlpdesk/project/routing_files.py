@@ -19,7 +19,7 @@ from tlpdesk.formats.sheets import Cell, Rows, csv_bytes, write_xlsx
 from tlpdesk.formats.table import column_key, open_table
 from tlpdesk.i18n import _
 from tlpdesk.project.source import Source
-from tlpdesk.reports.routing_values import Department, Route, Rules, parse_points
+from tlpdesk.reports.routing_values import Department, Route, Rules, parse_points, split_entries
 
 _COLUMNS = "department", "entry", "points", "threshold"
 
@@ -118,8 +118,8 @@ def read_dictionaries(path: Path) -> tuple[tuple[Department, ...], list[str]]:
             if not (name := names.setdefault(column_key(given), given) or name):
                 raise UserError(_("Give each department a name of its own."))
             own = entries.setdefault(name, {})
-            if entry:
-                own[entry] = parse_points(points or "1", entry)
+            for text in split_entries(entry.removeprefix("'")):  # CSV guards formulas so.
+                own[" ".join(text.split())] = parse_points(points or "1", text)
             if needed and thresholds.setdefault(name, n := parse_points(needed, name)) != n:
                 raise UserError(_("“{name}” has two thresholds. Keep one.").format(name=name))
         except UserError as error:

@@ -25,7 +25,8 @@ _SHRINK, _COST, _POINTS_PER_LOGIT, _LEAST_CASE, _ROUNDS = 0.05, 0.02, 2.5, 0.5, 
 # With more than this share of tasks in several departments, each department is decided by itself.
 _SEVERAL = 0.05
 
-Floats, Indexes = NDArray[np.float64], NDArray[np.intp]
+Floats = NDArray[np.float64]
+Indexes = NDArray[np.intp]
 
 
 class Case(NamedTuple):
@@ -42,14 +43,13 @@ def learn(cases: Sequence[Case], reader: Reader, column: str, progress: Progress
     for fold in range(FOLDS):
         progress(Update(fold / (FOLDS + 1), _("Cross-validating")))
         router = Router(table.rules(np.flatnonzero(folds != fold)), reader)
-        for at in np.flatnonzero(folds == fold):
+        for at in np.flatnonzero(folds == fold).tolist():
             named = frozenset(router(cases[at].reading).departments)
             for answer, count in cases[at].answers.items():
                 outcomes[_outcome(named, answer)] += count
     progress(Update(FOLDS / (FOLDS + 1), _("Learning the dictionaries")))
     answers = Counter(answer for case in cases for answer in case.answers.elements())
-    counts = (outcomes[name] for name in ("right", "partly", "unassigned", "wrong"))
-    trial = Trial(column, *counts, max(answers.values()))
+    trial = Trial(column, max(answers.values()), **outcomes)
     return replace(table.rules(np.arange(len(cases))), trial=trial)
 
 

@@ -19,20 +19,18 @@ def propose(
     passages: Sequence[Example], terms: Sequence[Example], labels: Sequence[str], reader: Reader
 ) -> Rules:
     """Each label starts a department. Its entries are the entities that mostly have that label,
-    and the words that recur in them, which will catch entities never seen. Such a word is weak, as
-    is an entity that mostly turns up in other departments' passages: a part's name, for one."""
+    and the words that recur in them, which will catch entities never seen. Such a word
+    counts for less."""
     examples = (*passages, *terms)
     readings = [reader.read(own.text, own.annotation.spans) for own in examples]
-    leaders = [_leader(own, labels) for own in examples]
-    spellings, at_home = Spellings(), Counter[str]()
+    spellings = Spellings()
     entities: dict[str, Counter[str]] = defaultdict(Counter)
     holders: dict[str, set[tuple[str, str]]] = defaultdict(set)
-    for example, reading, leader in zip(examples, readings, leaders, strict=True):
+    for example, reading in zip(examples, readings, strict=True):
         names = reading.names()
         for span in example.annotation.spans:
             entity = spellings.note(reading, span.start, span.end)
             entities[entity][span.label] += 1
-            at_home[entity] += span.label == leader
             for start, end in names:
                 if span.start <= start and start + 1 < end <= span.end:
                     holders[spellings.note(reading, start, end)].add((entity, span.label))
@@ -42,8 +40,9 @@ def propose(
         label, count = uses.most_common(1)[0]
         is_fit = any(map(str.isalpha, text)) and not is_negating(text)
         if is_fit and count >= _LOYALTY * uses.total() and (key in entities or count > 1):
-            entries[label][text] = _STRONG if at_home[key] >= _LOYALTY * count else _WEAK
+            entries[label][text] = _STRONG if key in entities else _WEAK
     rules = Rules(tuple(Department(name, 1, entries[name]) for name in labels if entries[name]))
+    leaders = [_leader(own, labels) for own in passages]
     return _with_thresholds(rules, readings[: len(passages)], leaders, reader)
 
 
@@ -62,7 +61,7 @@ def _with_thresholds(
     router = Router(rules, reader)
     # For each department: passages by their points, and by whether its label leads in them.
     seen: dict[str, Counter[tuple[int, bool]]] = defaultdict(Counter)
-    for reading, leader in zip(readings, leaders, strict=False):
+    for reading, leader in zip(readings, leaders, strict=True):
         for count in router(reading).counts:
             seen[count.department][count.points, count.department == leader] += 1
     departments = (replace(own, threshold=_best_cut(seen[own.name])) for own in rules.departments)

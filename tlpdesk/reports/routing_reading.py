@@ -12,7 +12,7 @@ from Stemmer import Stemmer
 from tlpdesk.corpus.annotation import Range, Span, covered
 from tlpdesk.corpus.lexicon import Lexicon
 from tlpdesk.reports.routing_values import LONGEST_ENTRY
-from tlpdesk.text.characters import HAN, fold
+from tlpdesk.text.characters import fold
 from tlpdesk.text.matching import Matcher, longest_first
 from tlpdesk.text.words import Cutter, plain_words
 from tlpdesk.vectors.recipe import STOP_WORDS
@@ -27,8 +27,8 @@ Place = tuple[int, int, str]
 
 
 class Unit(NamedTuple):
-    """A Han character, a number or a run of letters. An entry may start at one that `opens`, run
-    on through those that are `joined` to the last, and end at one that `closes`."""
+    """A Han character, a number or a run of letters. An entry may start at one that `opens`, and
+    end at one that `closes`. It is `joined` unless a mark parts it from the one before."""
 
     start: int
     end: int
@@ -36,6 +36,11 @@ class Unit(NamedTuple):
     opens: bool
     closes: bool
     joined: bool
+
+    @property
+    def sequel(self) -> str:
+        """What it adds to the key of the units before it."""
+        return f" {self.stem}" if self.joined else f" , {self.stem}"
 
 
 class Reading(NamedTuple):
@@ -78,7 +83,7 @@ class Reader:
         )
 
     def key(self, entry: str) -> str:
-        return " ".join(unit.stem for unit in self.read(entry).streams[-1])
+        return "".join(unit.sequel for unit in self.read(entry).streams[-1]).lstrip(" ,")
 
     def read(self, text: str, entities: Sequence[Span] = ()) -> Reading:
         words, folded = self._cut(text), fold(text)
@@ -99,8 +104,7 @@ class Reader:
         for match in _UNIT.finditer(folded):
             start, end = match.span()
             joined = start == reached or bool(_JOINS.fullmatch(folded, reached, start))
-            # A mark may be the first or last of a word, as in the term "#2 pump".
-            opens, closes = start in starts or start > reached, end in ends
+            opens, closes = start in starts, end in ends or folded.startswith(("'s", "’s"), end)
             units.append(Unit(start, end, _stem(match[0]), opens, closes, joined))
             reached = end
         aliases = [(a, b, term.text) for a, b, term in terms if folded[a:b] != fold(term.text)]
@@ -140,9 +144,9 @@ class Finder:
                 if units[last].closes and key in self._keys:
                     yield first.start, units[last].end, key
                 last += 1
-                if key not in self._beginnings or last == len(units) or not units[last].joined:
+                if key not in self._beginnings or last == len(units):
                     break
-                key += " " + units[last].stem
+                key += units[last].sequel
 
 
 def _is_telling(word: str) -> bool:
@@ -160,7 +164,9 @@ class Spellings:
         """Give the stretch's key, which is empty if it could not be an entry."""
         written = " ".join(reading.text[start:end].split())
         if key := reading.key(start, end) if len(written) <= LONGEST_ENTRY else "":
-            self._uses[key][written if HAN.search(written) else fold(written)] += 1
+            # Capitals that shout or start a sentence are no part of a spelling.
+            is_chance = reading.text.isascii() and (reading.text.isupper() or written.istitle())
+            self._uses[key][fold(written) if is_chance else written] += 1
         return key
 
     def commonest(self) -> dict[str, str]:

@@ -29,11 +29,11 @@ class Trial(Struct, frozen=True):
     its own departments were named, and partly right if some were, or others too."""
 
     column: str
-    right: int
-    partly: int
-    unassigned: int
-    wrong: int
     commonest: int
+    right: int = 0
+    partly: int = 0
+    unassigned: int = 0
+    wrong: int = 0
 
     @property
     def rows(self) -> int:
@@ -69,7 +69,8 @@ class Rules(Struct, frozen=True):
                 if not (isinstance(points, int) and 0 < points <= MOST_POINTS):
                     raise _bad_points(what)
             for entry in own.entries:
-                if len(entry) > LONGEST_ENTRY or not any(map(str.isalnum, entry)):
+                is_one = len(entry) <= LONGEST_ENTRY and not _BETWEEN.search(entry)
+                if not (is_one and any(map(str.isalnum, entry))):
                     message = _("“{entry}” is not a word or a phrase of up to {n} characters.")
                     raise UserError(message.format(entry=entry[:30], n=LONGEST_ENTRY))
 
@@ -144,11 +145,15 @@ def parse_points(typed: str, what: str) -> int:
     return int(whole[1])
 
 
+def split_entries(typed: str) -> list[str]:
+    return list(filter(None, map(str.strip, _BETWEEN.split(typed))))
+
+
 def parse_entries(typed: str) -> dict[str, int]:
     """One entry a line, or between commas. "crack = 2" counts for two points, as it does with a
     tab, which is how two columns of a spreadsheet are pasted."""
     entries = {}
-    for piece in filter(None, map(str.strip, _BETWEEN.split(typed))):
+    for piece in split_entries(typed):
         entry, points = piece, "1"
         if found := _POINTS.fullmatch(fold(piece)):
             entry, points = piece[: found.end(1)], found[2]
@@ -157,6 +162,7 @@ def parse_entries(typed: str) -> dict[str, int]:
 
 
 def typed_entries(entries: Mapping[str, int]) -> str:
-    return "\n".join(
-        text if points == 1 else f"{text} = {points}" for text, points in entries.items()
-    )
+    def line(text: str, points: int) -> str:
+        return text if points == 1 and not _POINTS.fullmatch(fold(text)) else f"{text} = {points}"
+
+    return "\n".join(line(*entry) for entry in entries.items())

@@ -1,6 +1,8 @@
 """LDA topics over the entities, as a view of what a corpus is about."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct
@@ -10,7 +12,7 @@ from tlpdesk.i18n import _
 from tlpdesk.reports.routing_reading import Reading, Spellings
 
 USUAL_TOPICS, MOST_TOPICS = 8, 50
-_SHOWN, _MOST_PASSES, _READINGS = 12, 20, 20_000
+_SHOWN, _NEIGHBOURS, _MOST_PASSES, _READINGS = 12, 8, 30, 20_000
 # With fewer entities a passage than this there is too little to go by, and the words stand in.
 _FEW_ENTITIES = 1.5
 
@@ -37,7 +39,12 @@ class Topics(Struct, frozen=True):
 
 
 class TopicModel:
-    def __init__(self, readings: Sequence[Reading], count: int) -> None:
+    """`documents` says whose each reading is. A sentence alone is too short to tell what goes with
+    what, so it is learnt together with its neighbours."""
+
+    def __init__(
+        self, readings: Sequence[Reading], count: int, documents: Iterable[object]
+    ) -> None:
         from gensim.corpora import Dictionary
         from gensim.models import LdaModel
 
@@ -46,7 +53,12 @@ class TopicModel:
         entities = sum(len(reading.entities) for reading in readings)
         self.of_entities = entities >= _FEW_ENTITIES * len(readings)
         self._spellings = Spellings()
-        bags = list(map(self._bag, readings))
+        bags: list[list[str]] = []
+        for _document, own in groupby(zip(documents, readings, strict=True), key=itemgetter(0)):
+            for at, (_same, reading) in enumerate(own):
+                if at % _NEIGHBOURS == 0:
+                    bags.append([])
+                bags[-1] += self._bag(reading)
         self._vocabulary = Dictionary(bags)
         self._vocabulary.filter_extremes(no_below=2, no_above=0.5)
         if len(self._vocabulary) < count:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPlainTextEdit,
     QPushButton,
+    QSizePolicy,
     QSpinBox,
     QWidget,
 )
@@ -46,13 +47,14 @@ class DepartmentDialog(Dialog):
         self.threshold = QSpinBox(minimum=1, maximum=MOST_POINTS, value=shown.threshold)
         self.threshold.setAccessibleName(_("Threshold"))
         self.entries.setAccessibleName(_("Dictionary"))
+        self.name.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.name.setText(shown.name)
         self.entries.setPlainText(typed_entries(shown.entries))
         self.error = text(role="error", wrap=True)
         self.error.hide()
         advice = _(
-            "One word or phrase a line. Each counts 1 point, or more if written as “crack = 2”. "
-            "A task needs as many points as the threshold."
+            "One word or phrase a line. Each counts 1 point, unless you give it more, as in: "
+            "crack = 2. A task needs as many points as the threshold."
         )
         top = row((labelled(self.name), 1), labelled(self.threshold), gap=M)
         below = text(advice, "muted", wrap=True), self.error

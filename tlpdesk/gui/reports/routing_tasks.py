@@ -22,19 +22,20 @@ from tlpdesk.i18n import _
 from tlpdesk.project.routing_files import summary
 from tlpdesk.reports.routing_values import Route
 
-_PAUSE_MS, _MOST_TASKS, _RIVALS = 250, 2000, 2
+_PAUSE_MS, _MOST_TASKS, _BANDS = 250, 2000, 3
 
 
 def _scene(route: Route) -> Scene:
-    """The clues of the departments that are named, and in grey those of their nearest rivals."""
-    spans, labels = [], {}
-    for count in route.counts[: len(route.departments) + _RIVALS]:
-        for clue in count.clues:
-            name = count.department if clue.negated else f"{count.department} +{clue.points}"
-            spans.append(Span(clue.start, clue.end, name, negated=clue.negated))
-            if count.department in route.departments and not clue.negated:
-                labels[name] = Label(name, theme.colours().primary)
-    return Scene(route.text, spans=spans, labels=labels)
+    """A band of clues for each department that is named, and for the nearest rivals."""
+    bands = [
+        (own.department, [Span(c.start, c.end, f"+{c.points}", None, c.negated) for c in own.clues])
+        for own in route.counts[: max(len(route.departments), _BANDS)]
+    ]
+    labels = {s.label: Label(s.label, theme.colours().primary) for _name, own in bands for s in own}
+    if len(bands) < 2:
+        return Scene(route.text, spans=bands[0][1] if bands else (), labels=labels)
+    (caption, spans), *rest = bands
+    return Scene(route.text, (), spans, (), labels, caption=caption, versions=rest)
 
 
 def _cells(route: Route) -> list[str | Cell]:
@@ -58,12 +59,12 @@ class TasksPage(QWidget):
         self.tasks.setPlaceholderText(_("Type or paste task descriptions, one a line"))
         self.tasks.setFixedHeight(76)
         self.table, self.view = Table(_("Where each task goes")), PassageView(16)
-        self.view.setFixedHeight(92)
+        self.view.setFixedHeight(100)
         self.counts, self.entities, self.summary = Line(colour="text"), Line(), Line()
         self.score = text(role="muted", wrap=True)
         ways = {
             _("A file of tasks…"): self._choose_file,
-            _("This project's documents…"): partial(self._route_file, None, None),
+            _("This project's documents…"): lambda: self._route_file(None, None),
         }
         self.files = menu_button(_("Route a file"), "export", ways)
         lines = column(self.counts, self.entities, gap=0, margins=(S, 0, S, XS))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from tlpdesk.gui.controls import button, column, row, text
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.explore.drawer import Drawer
+from tlpdesk.gui.drawer import Drawer
 from tlpdesk.gui.reports import routing_service
 from tlpdesk.gui.tables import Table
 from tlpdesk.gui.theme import L, M
@@ -27,7 +27,6 @@ class TopicsPage(QWidget):
         self.count.setAccessibleName(_("Number of topics"))
         self.summary, self.table = text(role="muted", wrap=True), Table(_("Topics"))
         self.drawer = Drawer(desk)
-        self.drawer.alike.hide()
         self.adopt = button(_("Make it a department…"), self._adopt, icon="add")
         self.adopt.setEnabled(False)
         find = button(_("Find topics"), self._find, role="primary")
