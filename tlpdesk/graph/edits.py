@@ -27,9 +27,13 @@ class NodeEdit(Struct, frozen=True):
 
 
 class Witness(Struct, frozen=True, array_like=True):
-    """Where a confirmed fact was extracted: each end's offsets in the document, and its label."""
+    """Where a confirmed fact was extracted. `edition` is the digest of the document's text, in
+    which the passage `text` lay at `start`. Each end has its offsets in `text`, and its label."""
 
     document: str
+    edition: str
+    start: int
+    text: str
     head: tuple[int, int, str]
     tail: tuple[int, int, str]
 

@@ -7,18 +7,18 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from tlpdesk.corpus.annotation import Span
 from tlpdesk.corpus.scheme import Kind
 from tlpdesk.errors import UserError
 from tlpdesk.formats.inputs import InputFile, ReadOptions
 from tlpdesk.formats.triples import Triple, read_triples
-from tlpdesk.graph.edits import NodeEdit, Verdict, Witness, digest, splitting
+from tlpdesk.graph.edits import NodeEdit, Verdict, digest, splitting
 from tlpdesk.graph.normal import normal
 from tlpdesk.graph.values import Evidence, Fact, Node, Spelling
 from tlpdesk.i18n import _, ngettext
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Gate
 from tlpdesk.project.graph_loading import stored_name
+from tlpdesk.project.graph_witnesses import witnesses
 from tlpdesk.store import graph, rows
 from tlpdesk.store.codec import Codec, to_json
 from tlpdesk.store.database import new_id
@@ -72,8 +72,8 @@ class Editing:
             claim = fact.head.key, relation, fact.tail.key, fact.negated
             wanted[key := digest(*claim)] = None
             if holds is not None:
-                witnesses = tuple(_witnesses(write.codec, seen[:WITNESSES]))
-                wanted[key] = {"key": key, "body": to_json(Verdict(*claim, holds, witnesses))}
+                places = tuple(witnesses(write.db, write.codec, seen[:WITNESSES]))
+                wanted[key] = {"key": key, "body": to_json(Verdict(*claim, holds, places))}
             write.put("verdicts", wanted)
         return write.change
 
@@ -124,15 +124,6 @@ class Editing:
             if not write.put("triple_files", {id_: None for id_ in files if files[id_] == name}):
                 raise UserError(_("No triples were imported from “{name}”.").format(name=name))
         return write.change
-
-
-def _witnesses(codec: Codec, seen: Sequence[Evidence]) -> Iterable[Witness]:
-    def place(span: Span, start: int) -> tuple[int, int, str]:
-        return start + span.start, start + span.end, stored_name(codec, Kind.SPAN, span.label)
-
-    for one in seen:
-        if one.head and one.tail:
-            yield Witness(one.document, place(one.head, one.start), place(one.tail, one.start))
 
 
 def _stored(codec: Codec, triples: Sequence[Triple]) -> list[Triple]:

@@ -7,7 +7,6 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from tlpdesk.corpus.annotation import Annotation, Relation, Span, State
 from tlpdesk.corpus.lexicon import Lexicon
 from tlpdesk.corpus.people import name_key
 from tlpdesk.corpus.scheme import Kind
@@ -22,7 +21,8 @@ from tlpdesk.i18n import _
 from tlpdesk.progress import Progress, Update
 from tlpdesk.project.gate import Gate
 from tlpdesk.project.graph_models import ranked_models
-from tlpdesk.store import documents, graph, journal, rows
+from tlpdesk.project.graph_witnesses import witnessed
+from tlpdesk.store import graph, journal, rows
 from tlpdesk.store.codec import Codec, parse
 from tlpdesk.store.database import Connection, stamps
 
@@ -124,7 +124,7 @@ class Loaded:
             k: replace(v, relation=_name(codec, v.relation)) for k, v in stored.items()
         }
         vouched = Statements(self.nodes, self._types)
-        vouched.add_passages(_witnessed(db, list(stored.values())), codec.names)
+        vouched.add_passages(witnessed(db, list(stored.values())), codec.names)
         parts = (self._stated, self._given)
         # A witness must keep its nodes alive, but not count a mention twice.
         mentioned = np.concatenate([part.mentions["form"] for part in parts])
@@ -182,20 +182,3 @@ def _named(codec: Codec, triples: list[Triple]) -> Iterator[Triple]:
         if relation := _name(codec, triple.relation):
             head, tail = _name(codec, triple.head_label), _name(codec, triple.tail_label)
             yield replace(triple, relation=relation, head_label=head, tail_label=tail)
-
-
-def _witnessed(
-    db: Connection, verdicts: Sequence[Verdict]
-) -> Iterator[tuple[int, int, str, Annotation, bool]]:
-    """The places of confirmed facts, except where a person has since finished the passage."""
-    ids = {witness.document for verdict in verdicts for witness in verdict.witnesses}
-    found = documents.find_documents(db, sorted(ids))
-    for verdict in verdicts:
-        for witness in (witness for witness in verdict.witnesses if witness.document in found):
-            document, spans = found[witness.document], (Span(*witness.head), Span(*witness.tail))
-            link = Relation(0, 1, verdict.relation, negated=verdict.negated)
-            for place in document.places:
-                within = all(place.start <= s.start and s.end <= place.end for s in spans)
-                if within and parse(place.settled).state is not State.DONE:
-                    text = document.text[place.start : place.end]
-                    yield place.pk, place.start, text, Annotation(State.DONE, spans, (link,)), True
