@@ -149,5 +149,13 @@ def test_one_action_trains_a_model_and_grows_the_graph(showing):
     ui.press("Return")
     ui.until(lambda: "dashed" in ui.said)
     ui.settle()
+    ui.click(screen.extract)
+    ui.click(next(own for own in ui.dialog().findChildren(QPushButton) if "CRF #1" in own.text()))
+    ui.settle()
+    assert len(list(ui.desk.project.models)) == 1
+    toast = ui.window.toast
+    ui.click(next(own for own in toast.findChildren(QPushButton) if own.text() == "Show it"))
+    ui.settle()
+    assert [str(a.fact) for a in screen.canvas.drawing.arrows] == ["fan → has problem → worn"]
     ask(ui, screen, "fan worn")
     assert [a.fact.status for a in screen.canvas.drawing.arrows] == ["unconfirmed"]

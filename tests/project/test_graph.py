@@ -223,3 +223,42 @@ def test_the_chosen_model_is_preferred_and_then_the_latest(plant, write):
     assert [(f.count, f.confidence) for f in plant.graph.ask("hose").facts] == [(1, 0.22)]
     plant.models.choose(first)
     assert [(f.count, f.confidence) for f in plant.graph.ask("hose").facts] == [(1, 0.11)]
+
+
+def test_a_confirmed_fact_follows_its_sentence_through_a_revision_and_leaves_with_it(
+    project, write
+):
+    def edition(*sentences):
+        return write("manual.txt", "\n\n".join(sentences))
+
+    project.import_files(edition("1) pump leak", "2) hose burst", "3) fan noisy"))
+    (document,) = project.passages.whole_files()
+    text = "1) pump leak\n\n2) hose burst\n\n3) fan noisy"
+    words = zip(re.finditer("[a-z]+", text), ["Item", "Problem"] * 3, strict=True)
+    spans = [{"start": w.start(), "end": w.end(), "label": label} for w, label in words]
+    links = [{"head": n, "tail": n + 1, "label": "has problem"} for n in (0, 2, 4)]
+    found = {"id": document, "text": text, "model": "a", "spans": spans, "relations": links}
+    project.import_files(write("found.jsonl", [found]))
+    for fact in project.graph.facts().facts:
+        project.graph.confirm(fact)
+    before = facts(project)
+    assert list(before.values()) == [(1, "confirmed")] * 3
+
+    revised = edition("1) pump leak is cured", "2) wear gloves", "10) hose burst")
+    project.import_files(revised, changed="replace")
+    assert facts(project) == {HOSE: (1, "confirmed")}
+    blank = {"id": document, "text": revised.read_text(), "model": "a", "spans": []}
+    project.import_files(write("blank.jsonl", [blank]), replace=True)
+    (kept,) = project.graph.facts().facts
+    assert (str(kept), kept.example.text) == ("hose → has problem → burst", "10) hose burst")
+
+
+def test_a_chosen_model_without_relations_does_not_hide_another_models_facts(project, write):
+    pairs = [(i, p) for i in ("pump", "hose", "seal", "fan") for p in ("leak", "worn", "hot")]
+    lines = [order(f"{i} {p} {n}", f"{i}{n}", p) for i, p in pairs for n in range(3)]
+    project.import_files(write("a.jsonl", [own | {"relations": []} for own in lines]))
+    project.import_files(write("b.jsonl", [order("new", "belt", "worn", model="a")]))
+    run = project.models.train("crf")
+    project.models.choose(run)
+    project.models.tag_project(run)
+    assert facts(project) == {("belt", "has problem", "worn"): (1, "unconfirmed")}

@@ -110,6 +110,11 @@ class Run(Struct, frozen=True, kw_only=True):
         return KINDS[self.kind].segments
 
     @property
+    def relates(self) -> bool:
+        """A run on too few passages to be scored gets the benefit of the doubt."""
+        return bool(self.relations or (self.relation_ids and not (self.scores or self.segments)))
+
+    @property
     def title(self) -> str:
         return f"{KINDS[self.kind].title} #{self.number}"
 

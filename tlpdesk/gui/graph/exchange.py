@@ -12,7 +12,7 @@ from tlpdesk.formats.atomic import refuse_overwriting
 from tlpdesk.formats.triples import FORMATS
 from tlpdesk.graph.values import Filter, Pattern
 from tlpdesk.gui import files
-from tlpdesk.gui.controls import Dialog, literal, text
+from tlpdesk.gui.controls import Dialog, button, literal, text
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.graph import service
 from tlpdesk.gui.graph.canvas import Canvas
@@ -23,11 +23,6 @@ from tlpdesk.models.run import Run
 _TITLES = {"csv": "CSV", "graphml": "GraphML", "turtle": "Turtle", "neo4j": _("CSV for Neo4j")}
 
 
-def _relates(run: Run) -> bool:
-    """A run on too few passages to be scored gets the benefit of the doubt."""
-    return bool(run.relations or (run.relation_ids and not (run.scores or run.segments)))
-
-
 class Exchange:
     def __init__(
         self,
@@ -36,9 +31,10 @@ class Exchange:
         canvas: Canvas,
         where: Callable[[], Filter],
         pattern: Callable[[], Pattern],
+        show_extracted: Callable[[], object],
     ) -> None:
         self._parent, self._desk, self._canvas, self._where = parent, desk, canvas, where
-        self._pattern = pattern
+        self._pattern, self._show_extracted = pattern, show_extracted
         self.menu = QMenu(parent)
         self.menu.aboutToShow.connect(self._fill)
 
@@ -56,7 +52,6 @@ class Exchange:
             menu.addAction(words, partial(self.save_picture, name))
         if desk.standing.decides:
             menu.addSeparator()
-            menu.addAction(_("Train a new CRF, and extract with it"), self._train)
             menu.addAction(_("Import triples from CSV…"), self.import_triples)
             for name in desk.project.graph.triple_files():
                 remove = partial(
@@ -102,23 +97,37 @@ class Exchange:
         files.choose_file(self._parent, _("Import triples"), folder, "*.csv *.tsv *.txt", start)
 
     def extract(self) -> None:
-        """With the model in use, or else the latest. If none finds relations, offer to train."""
+        """With the model in use, or else the latest. If none finds relations, or it has read the
+        text before, offer to train."""
         desk = self._desk
-        runs = (run for run in (desk.chosen, *desk.project.models) if run and _relates(run))
-        if run := next(runs, None):
+        run = next(
+            (own for own in (desk.chosen, *desk.project.models) if own and own.relates), None
+        )
+        unfinished = desk.tally and not desk.tally.of(State.DONE)
+        if run and (unfinished or run.name not in desk.project.passages.predictors()):
             self._extract_with(run)
-        elif desk.tally and not desk.tally.of(State.DONE):
+        elif unfinished:
             desk.say(_("A model learns from finished passages. Label and link a few first."))
         else:
-            dialog = Dialog(self._parent, _("Extract facts"))
+            self._offer_training(run)
+
+    def _offer_training(self, used: Run | None) -> None:
+        dialog, again = Dialog(self._parent, _("Extract facts")), []
+        about = _(
+            "No model finds relations yet. A CRF can learn from the finished passages now, "
+            "and then read the others. What it finds is marked as unconfirmed."
+        )
+        if used:
             about = _(
-                "No model finds relations yet. A CRF can learn from the finished passages now, "
-                "and then read the others. What it finds is marked as unconfirmed."
-            )
-            dialog.lay_out(text(about, wrap=True), confirm=_("Train and extract"))
-            dialog.setFixedWidth(460)
-            dialog.accepted.connect(self._train)
-            dialog.open()
+                "{run} has read this project before. Use it again for text added since, or train "
+                "a new CRF that learns from your latest work. Your verdicts hold either way."
+            ).format(run=used.title)
+            again = [button(_("Use {run}").format(run=used.title), dialog.reject)]
+            again[0].clicked.connect(lambda: self._extract_with(used))
+        dialog.lay_out(text(about, wrap=True), confirm=_("Train and extract"), extra=again)
+        dialog.setFixedWidth(460)
+        dialog.accepted.connect(self._train)
+        dialog.open()
 
     def _train(self) -> None:
         def trained(outcome: tuple[Run, bool]) -> None:
@@ -128,9 +137,11 @@ class Exchange:
 
     def _extract_with(self, run: Run) -> None:
         def done(summary: object) -> None:
-            words = _("What it found is dashed until you confirm it.")
-            if not _relates(run):
+            if run.relates:
+                words = _("What it found is dashed until you confirm it.")
+                self._desk.say(f"{summary} {words}", _("Show it"), self._show_extracted)
+            else:
                 words = _("It has seen too few relations to find many. Draw more, and try again.")
-            self._desk.say(f"{summary} {words}")
+                self._desk.say(f"{summary} {words}")
 
         self._desk.start("tag", _("Extracting facts"), tasks.tag_project, run, done=done)

@@ -50,7 +50,9 @@ class GraphScreen(QStackedWidget):
         where = self.filters.where
         self.search = NameBox(_("Type a name, or ask a question"), service)
         self.side, self.triples = Side(desk, service, where), Triples(service, where)
-        self.exchange = Exchange(self, desk, self.canvas, where, self.triples.pattern)
+        self.exchange = Exchange(
+            self, desk, self.canvas, where, self.triples.pattern, self._show_extracted
+        )
         self.reading, self.message = wrapped(role="muted"), wrapped(role="warning")
         self.commands = self._bind()
         self._main, self._empty = self._lay_out(), self._empty_page(shared)
@@ -269,6 +271,11 @@ class GraphScreen(QStackedWidget):
         if shown:
             self.triples.refresh()
             self.triples.setFocus()
+
+    def _show_extracted(self) -> None:
+        self.fold.setChecked(True)
+        self.filters.status.setCurrentIndex(self.filters.status.findData("unconfirmed"))
+        self.go(Focus())
 
     def _list_more(self) -> None:
         self._listed += LISTED
