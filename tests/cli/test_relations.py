@@ -30,6 +30,11 @@ def test_tag_keep_spans_and_evaluate(cli, write, tmp_path):
     raw = write("raw.txt", "replace hyd hose")
     status, _, said = cli("tag", model, raw, "--out", out, "--keep-spans")
     assert (status, "no spans to keep" in said, lines(out)) == (1, True, [line])
+    foreign = write(
+        "other.jsonl", [{"text": "a b", "spans": [spans[1] | {"end": 1, "label": "X"}]}]
+    )
+    status, _, said = cli("tag", model, foreign, "--out", out, "--keep-spans")
+    assert (status, "and the input has X" in said, lines(out)) == (1, True, [line])
     cli("tag", model, raw, "--out", out)
     assert [r["label"] for r in lines(out)[0]["relations"]] == ["acts on"]
 

@@ -114,6 +114,16 @@ def test_a_saved_model_tags_relations_and_marks_the_denied_ones(kind):
     assert affirmed.relations[0].confidence <= min(s.confidence for s in affirmed.spans)
 
 
+def test_a_negated_span_negates_no_relation_to_a_span_within_it():
+    def nested(negated):
+        spans = Span(0, 8, "Item", negated=negated), Span(4, 8, "Item")
+        return Example("oil pump", Annotation(State.DONE, spans, (Relation(0, 1, "is a"),)))
+
+    trained = model.train("hmm", TrainingData([nested(False)] * 4))
+    (found,) = trained.relate([nested(True)])
+    assert [(r.label, r.negated) for r in found.relations] == [("is a", False)]
+
+
 def test_a_relation_is_right_only_with_its_direction_and_both_labels():
     gold = example("a=X b=Y c=Y", (0, 1, "r"), (0, 2, "r"), (1, 2, "s")).annotation
     guess = example("a=X b=Y c=Z", (0, 1, "r"), (0, 2, "r"), (1, 0, "r")).annotation

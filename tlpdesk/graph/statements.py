@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tlpdesk.corpus.annotation import Annotation
 from tlpdesk.formats.triples import Triple
 from tlpdesk.graph.nodes import Nodes
+from tlpdesk.text.negation import negated_by_ends
 
 Rows = NDArray[np.void]
 
@@ -75,8 +76,6 @@ class Statements:
                 known = [
                     c for c in (r.confidence, head.confidence, tail.confidence) if c is not None
                 ]
-                # "No electrical power" does not deny that electrical power is power.
-                apart = head.end <= tail.start or tail.end <= head.start
                 rows.append(
                     (
                         id_,
@@ -85,7 +84,7 @@ class Statements:
                         forms[r.tail],
                         1,
                         min(known) if known and not confirmed else nan,
-                        r.negated or (apart and (head.negated or tail.negated)),
+                        r.negated or negated_by_ends(head, tail),
                         confirmed,
                         (
                             head.start - start,

@@ -59,8 +59,10 @@ def warnings(
         )
     elif len(examples) < _FEW_PASSAGES:
         found.append(
-            _(
-                "With only {n:,} finished passages, models will be weak and their scores rough."
+            ngettext(
+                "With only {n:,} finished passage, models will be weak and their scores rough.",
+                "With only {n:,} finished passages, models will be weak and their scores rough.",
+                len(examples),
             ).format(n=len(examples))
         )
     counts = Counter(span.label for example in examples for span in example.annotation.spans)

@@ -15,6 +15,8 @@ import msgspec
 
 from tlpdesk.corpus.annotation import Annotation, Example
 from tlpdesk.corpus.record import Part, Record
+from tlpdesk.errors import UserError
+from tlpdesk.i18n import _
 from tlpdesk.lifetime import end_with_parent
 from tlpdesk.models.renaming import Rename
 from tlpdesk.taggers.model import Model, identify, load
@@ -27,6 +29,7 @@ _BATCH_TEXTS = 4000
 _SERIAL_BATCHES = 4
 # The one process that reads and writes cannot feed more than this many.
 _MOST_WORKERS = 8
+_NAMED = 8
 
 
 def all_cores() -> int:
@@ -84,10 +87,22 @@ def tag_texts(path: Path, texts: Iterable[str], workers: int) -> Iterator[Annota
 def relate_examples(path: Path, examples: Iterable[Example]) -> Iterator[Annotation]:
     """Each example's spans, with the model's relations. Reading them takes about as long as
     relating them, so other processes would gain little."""
+    from tlpdesk.taggers.pairfeatures import family
+
     model = load(path)
     model.require_relations()
+    met: set[str] = set()
     for batch in _batches(examples, lambda example: len(example.text)):
+        met.update(span.label for example in batch for span in example.annotation.spans)
         yield from (Annotation(own.state, own.spans, own.relations) for own in model.relate(batch))
+    given, known = ({*map(family, labels)} for labels in (met, model.labels))
+    if given and given.isdisjoint(known):
+        words = _(
+            "The model links only spans labelled {known}, and the input has {met}. Rename its "
+            "labels, or leave out --keep-spans."
+        )
+        names = [", ".join(sorted(own)[:_NAMED]) for own in (known, given)]
+        raise UserError(words.format(known=names[0], met=names[1]))
 
 
 def tag_records(
@@ -110,3 +125,5 @@ def tag_records(
     for record in behind:
         parts = [Part(part.start, part.end, next(found), part.heading) for part in record.parts]
         yield Record(record.id, record.text, tuple(parts), record.meta, model=name)
+    # What is wrong with the input as a whole is only known at its end.
+    next(found, None)

@@ -15,7 +15,7 @@ from tlpdesk.progress import Progress, Update, silent
 from tlpdesk.taggers import archive
 from tlpdesk.taggers.base import Settings, Tagger, TrainingData
 from tlpdesk.taggers.registry import KINDS, Kind, find_kind
-from tlpdesk.text.negation import propose_negation
+from tlpdesk.text.negation import negated_by_ends, propose_negation
 
 if TYPE_CHECKING:
     from tlpdesk.taggers.relating import Relater
@@ -98,7 +98,7 @@ def _negate_relations(text: str, annotation: Annotation) -> Annotation:
         return annotation
     spans = annotation.spans
     relations = (
-        replace(r, negated=True) if spans[r.head].negated or spans[r.tail].negated else r
+        replace(r, negated=True) if negated_by_ends(spans[r.head], spans[r.tail]) else r
         for r in propose_negation(text, annotation).relations
     )
     return replace(annotation, relations=tuple(relations))
