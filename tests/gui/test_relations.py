@@ -1,7 +1,9 @@
 """Drawing, changing and negating relations, by mouse and by keys."""
 
 import pytest
-from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from tlpdesk import Label
@@ -94,6 +96,64 @@ def test_by_keys_a_relation_is_made_reversed_negated_and_deleted(showing):
     ui.press("Esc Shift+R Del")
     assert stored(ui) == []
     assert len(ui.spans()) == 4
+
+
+def test_retyping_starts_on_the_type_in_place_and_tab_or_the_menu_reverses(showing, project):
+    project.labels.add(Label("next to", kind=Kind.RELATION))
+    ui = showing(ORDER | {"relations": [{"head": 1, "tail": 2, "label": "next to"}]})
+    ui.press("Shift+R R Return")
+    assert stored(ui) == [("seal", "next to", "pump")]
+    ui.press("R Tab Return")
+    assert stored(ui) == [("pump", "next to", "seal")]
+    at, view = middle(ui, "seal"), ui.editor.viewport()
+    asked = QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, at, view.mapToGlobal(at))
+    QApplication.sendEvent(view, asked)
+    menu = QApplication.activePopupWidget()
+    reverse = next(action for action in menu.actions() if action.text() == "Reverse it")
+    ui.click(menu, menu.actionGeometry(reverse).center())
+    assert stored(ui) == [("seal", "next to", "pump")]
+
+
+def test_a_drag_keeps_its_start_while_the_text_scrolls_to_a_far_span(showing):
+    filler = "and so on " * 150
+    ui = showing(line(f"pump {filler}leaks", ("pump", "Item"), ("leaks", "Problem")))
+    view, bar, left = ui.editor.viewport(), ui.editor.verticalScrollBar(), Qt.MouseButton.LeftButton
+    bar.setValue(0)
+    QTest.mousePress(view, left, pos=middle(ui, "pump"))
+    QTest.mouseMove(view, QPoint(200, view.height() + 5))
+    ui.until(lambda: bar.value() > 0)
+    assert ui.editor.selection == (0, 4)
+    bar.setValue(bar.maximum())
+    QTest.mouseMove(view, middle(ui, "leaks"))
+    QTest.mouseRelease(view, left, pos=middle(ui, "leaks"))
+    assert stored(ui) == [("pump", "has problem", "leaks")]
+    assert bar.value() > 0
+
+
+def test_keys_reach_the_one_span_that_fits_however_far_it_is(showing):
+    faults = [(f"f{n:02}", "Problem") for n in range(60)]
+    ui = showing(
+        line(" ".join(word for word, _label in faults) + " pump", *faults, ("pump", "Item"))
+    )
+    ui.press("Tab R 1")
+    assert stored(ui) == [("pump", "has problem", "f00")]
+
+
+def test_a_relation_shows_as_negated_whenever_the_graph_would_read_it_so(showing):
+    ui = showing(ORDER)
+    ui.click(ui.editor.viewport(), middle(ui, "leaking"))
+    ui.press("-")
+    ui.drag(middle(ui, "pump"), middle(ui, "leaking"))
+    ui.press("-")
+    assert stored(ui) == [("pump", "NOT has problem", "leaking")]
+    assert "Affirm that span" in ui.said
+
+
+def test_drawing_a_relation_again_keeps_its_negation(showing):
+    ui = showing(ORDER)
+    ui.press("Tab Tab R Return -")
+    ui.drag(middle(ui, "seal"), middle(ui, "pump"))
+    assert stored(ui) == [("seal", "NOT part of", "pump")]
 
 
 def test_negation_is_proposed_from_cue_words_and_can_be_corrected(showing):

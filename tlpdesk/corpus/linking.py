@@ -27,6 +27,10 @@ class Link(Struct, frozen=True, gc=False):
     def ends(self) -> frozenset[SpanKey]:
         return frozenset((self.head, self.tail))
 
+    @property
+    def turned(self) -> "Link":
+        return Link(self.tail, self.head, self.label)
+
 
 def links_of(spans: Sequence[Span], relations: Iterable[Relation]) -> list[Link]:
     return [

@@ -2,33 +2,32 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
-    QColor,
     QContextMenuEvent,
     QHelpEvent,
     QMouseEvent,
-    QPainter,
     QPaintEvent,
-    QPen,
 )
 from PySide6.QtWidgets import QMenu, QToolTip
 
 from tlpdesk.corpus.annotation import Range, Span
-from tlpdesk.gui import theme
+from tlpdesk.gui.commands import key_name
 from tlpdesk.gui.controls import literal, tooltip
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.passage.arcs import link_sentence, paint_arrowhead
+from tlpdesk.gui.passage.arcs import link_sentence
 from tlpdesk.gui.passage.hand import Hand
 from tlpdesk.gui.passage.keyed import BY_CHARACTER, KeyedEditor
 from tlpdesk.gui.passage.labels import swatch
+from tlpdesk.gui.passage.tether import Tether
 from tlpdesk.i18n import _
 from tlpdesk.text.selection import cover, step, unit_at, without_separators
 
 _GRIP = 6
 _DRAG_DISTANCE = 4
 _LABELS_IN_MENU = 12
+_SCROLL_MILLISECONDS = 180
 
 
 class PassageEditor(KeyedEditor):
@@ -38,8 +37,12 @@ class PassageEditor(KeyedEditor):
         self._pressed: QPointF | None = None
         self._anchor = 0
         self._dragging = self._resizing = False
-        # While a relation is being dragged out: the line, and the span that it has reached.
-        self._tether: tuple[QLineF, Span, Span | None] | None = None
+        self._tether: Tether | None = None
+        # The last move of the drag under way, which goes on as the text scrolls beneath it.
+        self._moved: QMouseEvent | None = None
+        self._scrolling = QTimer(self, interval=_SCROLL_MILLISECONDS)
+        self._scrolling.timeout.connect(self._scroll_on)
+        self.verticalScrollBar().valueChanged.connect(self._drag_on)
         # What else the menu offers on a span.
         self.extras: list[QAction] = []
 
@@ -87,40 +90,30 @@ class PassageEditor(KeyedEditor):
         exact = self._by_character(event)
         return covered if exact else without_separators(self.scene.text, units, covered)
 
-    def _tethered(self, event: QMouseEvent) -> tuple[QLineF, Span, Span | None] | None:
-        """A drag links two spans if it starts on a name, or goes from within one span to another.
-        One that starts at a span's edge selects, so that spans can still be nested."""
-        origin, point = self._pressed, event.position()
-        if origin is None or self._resizing or event.modifiers():
+    def _linking(self, event: QMouseEvent) -> Tether | None:
+        if not self._tether or not self._dragging or event.modifiers():
             return None
-        head, tail = self._span_at(origin), self._span_at(point)
-        if head is None:
-            return None
-        line = QLineF(origin, point)
-        if self.mark_at(origin):
-            return line, head, None if tail == head else tail
-        if not self._desk.relation_types or tail is None or tail == head:
-            return None
-        forwards = tail.start >= head.end
-        edge = head.start if forwards else head.end - 1
-        at_edge = any(
-            box.adjusted(0, 0, max(0, 0.6 * self.text_size - box.width()), 0).contains(origin)
-            and (head.end - head.start > 1 or (origin.x() < box.center().x() - 3) == forwards)
-            for box in self.boxes(edge, edge + 1)
-        )
-        apart = forwards or tail.end <= head.start
-        return (line, head, tail) if self.mark_at(point) or (apart and not at_edge) else None
+        self._tether.reach(event.position(), self._span_at(event.position()))
+        return self._tether if self._tether.links else None
+
+    def _drag_on(self) -> None:
+        if not (event := self._moved):
+            return
+        if tether := self._linking(event):
+            span = tether.tail or tether.head
+            self.select((span.start, span.end), span)
+        else:
+            self.select(self._dragged(event), self.hand.span if self._resizing else None)
+
+    def _scroll_on(self) -> None:
+        if self._moved:
+            bar, y = self.verticalScrollBar(), self._moved.position().y()
+            bar.setValue(bar.value() + (y > self.height()) - (y < 0))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if self._tether and (line := self._tether[0]).length():
-            ink = QColor(theme.colours().accent)
-            with QPainter(self.viewport()) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(QPen(ink, 1.8))
-                painter.drawLine(line)
-                along = (line.p2() - line.p1()) / line.length()
-                paint_arrowhead(painter, line.p2() + along * 3, along, ink)
+        if self._tether and self._moved and not self._moved.modifiers():
+            self._tether.paint()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point, hand = event.position(), self.hand
@@ -142,6 +135,9 @@ class PassageEditor(KeyedEditor):
             start, end = hand.selection
             self._anchor = start if self._anchor >= start else end - 1
             self._dragging, self._resizing = True, hand.span is not None
+        head, has_types = self._span_at(point), bool(self._desk.relation_types)
+        if head and not self._resizing:
+            self._tether = Tether(self, point, head, has_types=has_types)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
@@ -150,24 +146,21 @@ class PassageEditor(KeyedEditor):
             return
         self._dragging |= (point - self._pressed).manhattanLength() >= _DRAG_DISTANCE
         if self._dragging:
-            bar = self.verticalScrollBar()
-            bar.setValue(bar.value() + (point.y() > self.height()) - (point.y() < 0))
-            self._tether = self._tethered(event)
-            if self._tether:
-                span = self._tether[2] or self._tether[1]
-                self.select((span.start, span.end), span)
-            else:
-                self.select(self._dragged(event), self.hand.span if self._resizing else None)
+            self._moved = QMouseEvent(event)
+            if not self._scrolling.isActive():
+                self._scrolling.start()
+            self._drag_on()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed is None or event.button() != Qt.MouseButton.LeftButton:
             return
-        tether = self._tethered(event) if self._dragging else None
-        self._pressed, self._tether, hand, point = None, None, self.hand, event.position()
+        tether, hand, point = self._linking(event), self.hand, event.position()
+        self._pressed = self._tether = self._moved = None
+        self._scrolling.stop()
         if tether:
-            hand.select_span(tether[1])
-            if tether[2]:
-                self._link(hand.linker.likeliest(tether[1].key, tether[2].key))
+            hand.select((tether.head.start, tether.head.end), tether.head, self.character_at(point))
+            if tether.tail:
+                self._link(hand.linker.likeliest(tether.head.key, tether.tail.key))
         elif self._resizing:
             if self._dragging:
                 hand.resize(self._dragged(event))
@@ -238,8 +231,17 @@ class PassageEditor(KeyedEditor):
         own = [
             self.commands[id_] for id_ in ("accept", "relate", "negate", "delete")[not suggested :]
         ]
-        if hand.linker.selected:
-            menu.addActions(own)
+        if link := hand.linker.selected:
+            menu.addActions(own[:suggested])
+            entries = {
+                "relate": _("Change its type…"),
+                "negate": _("Affirm it") if link.negated else _("Negate it"),
+                "delete": _("Reject it") if suggested else _("Delete it"),
+            }
+            for id_, title in entries.items():
+                menu.addAction(f"{title}\t{key_name(id_)}", self.commands[id_].trigger)
+                if id_ == "relate":
+                    menu.addAction(_("Reverse it"), hand.linker.reverse)
         else:
             for label in list(self._desk.labels.values())[:_LABELS_IN_MENU]:
                 title = f"{literal(label.leaf)}\t{label.key}"

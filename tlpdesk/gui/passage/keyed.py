@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 
-from tlpdesk.corpus.annotation import Range
+from tlpdesk.corpus.annotation import Range, SpanKey
 from tlpdesk.corpus.linking import Link
 from tlpdesk.corpus.scheme import Kind
 from tlpdesk.corpus.tags import TagScheme
@@ -14,7 +14,8 @@ from tlpdesk.formats.conll import tagged_tokens
 from tlpdesk.gui.commands import bind
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.passage.hand import Hand
-from tlpdesk.gui.passage.picker import LabelPicker, LinkPicker
+from tlpdesk.gui.passage.linkpicker import LinkPicker
+from tlpdesk.gui.passage.picker import LabelPicker
 from tlpdesk.gui.passage.scene import Scene
 from tlpdesk.gui.passage.view import PassageView
 from tlpdesk.i18n import _
@@ -74,8 +75,14 @@ class KeyedEditor(PassageView):
         }
 
     def _follow_selection(self, show: int | None) -> None:
-        self.selected_link = self.hand.linker.selected
+        self.selected_link = link = self.hand.linker.selected
+        if link and not any(map(self._in_sight, link.ends)):
+            show = link.head[0]
         self.select(self.hand.selection, self.hand.span, show)
+
+    def _in_sight(self, end: SpanKey) -> bool:
+        boxes = self.boxes(end[0], end[0] + 1)
+        return bool(boxes) and self.row_at(boxes[0].center()).bottom <= self.height()
 
     def redraw(self) -> None:
         self.selected_link = self.hand.linker.selected
@@ -120,7 +127,8 @@ class KeyedEditor(PassageView):
         hand, linker = self.hand, self.hand.linker
         span = hand.span or (hand.selection and hand.span_around(hand.selection))
         if old := linker.selected:
-            self._choose_link(linker.between(old.head, old.tail), partial(linker.add, instead=old))
+            links = linker.between(old.head, old.tail)
+            self._choose_link(links, partial(linker.add, instead=old), old)
         elif span:
             self._choose_link(linker.around(span), self._link)
         else:
@@ -133,7 +141,9 @@ class KeyedEditor(PassageView):
         else:
             self._choose_link(linker.between(link.head, link.tail) if link else [], linker.add)
 
-    def _choose_link(self, links: list[Link], then: Callable[[Link], object]) -> None:
+    def _choose_link(
+        self, links: list[Link], then: Callable[[Link], object], old: Link | None = None
+    ) -> None:
         desk = self._desk
         if not links:
             words = (
@@ -143,12 +153,15 @@ class KeyedEditor(PassageView):
             )
             desk.say(words, _("Edit the scheme…") * desk.standing.decides, desk.edit_relations.emit)
             return
-        picker = LinkPicker(self, desk, self.scene.text, links, then)
+        picker = LinkPicker(self, desk, self.scene.text, links, self.hand.linker.links, then)
         picker.pointed.connect(self._point_out)
-        picker.pop_up(self._below(max(links[0].ends)[:2], lanes=True))
+        ends = [*filter(self._in_sight, links[0].ends)] or links[0].ends
+        picker.pop_up(self._below(max(ends)[:2], lanes=True))
+        if old:
+            picker.go_to(old)
 
     def _point_out(self, link: Link | None) -> None:
-        self.selected_link = link or self.hand.linker.selected
+        self.selected_link = self.hand.linker.selected or link
         self.viewport().update()
 
     def _deselect(self) -> None:

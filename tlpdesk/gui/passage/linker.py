@@ -9,13 +9,10 @@ from msgspec.structs import replace
 from tlpdesk.corpus.annotation import Annotation, Span, SpanKey, State
 from tlpdesk.corpus.linking import Link, change_links, links_of, possible_links
 from tlpdesk.i18n import _
-from tlpdesk.text.negation import propose_negation
+from tlpdesk.text.negation import negated_by_ends, propose_negation
 
 if TYPE_CHECKING:
     from tlpdesk.gui.passage.hand import Hand
-
-# How many of the nearest spans are offered as the other end.
-_NEAREST = 40
 
 
 class Linker:
@@ -73,7 +70,7 @@ class Linker:
         self._hand.select(None)
         self.selected = link
         self._hand.touched = True
-        self._hand.selected.emit(link.head[0] if link else None)
+        self._hand.selected.emit(None)
 
     def cycle(self) -> None:
         """Select the next relation, starting with those of the selected span."""
@@ -110,25 +107,43 @@ class Linker:
             )
 
         others = sorted({other.key for other in self._marked} - {span.key}, key=order)
-        found = filter(None, (self.likeliest(span.key, key) for key in others[:_NEAREST]))
+        found = filter(None, (self.likeliest(span.key, key) for key in others))
         return sorted(found, key=lambda link: (link.ends <= linked, link.head != span.key))
 
     def add(self, link: Link, instead: Link | None = None) -> None:
-        hand = self._hand
-        if instead:
-            link = replace(link, negated=instead.negated)
+        """One that is there already keeps its negation."""
+        if old := instead or next((own for own in self.links if own.key == link.key), None):
+            negated = old.negated
         else:
-            alone = Annotation(spans=tuple(self._marked))
-            guess = propose_negation(hand.passage.text, change_links(alone, added=[link]))
-            link = replace(link, negated=guess.relations[0].negated)
-        self._save(instead, link, _("Link as {label}"))
+            alone = change_links(Annotation(spans=tuple(self._marked)), added=[link])
+            negated = propose_negation(self._hand.passage.text, alone).relations[0].negated
+        negated = negated or self._has_negated_end(link)
+        self._save(instead, replace(link, negated=negated), _("Link as {label}"))
+
+    def _has_negated_end(self, link: Link) -> bool:
+        spans = {span.key: span for span in self._marked}
+        return link.ends <= spans.keys() and negated_by_ends(spans[link.head], spans[link.tail])
+
+    def reverse(self) -> None:
+        if not (link := self.selected):
+            return
+        if link.turned in self.between(link.head, link.tail):
+            self._save(link, replace(link.turned, negated=link.negated), _("Reverse {label}"))
+        else:
+            words = _("The scheme does not allow “{label}” from {head} to {tail}.")
+            self._hand.desk.say(
+                words.format(label=link.label, head=link.tail[2], tail=link.head[2])
+            )
 
     def accept(self) -> None:
         if self.selected in self.suggestions:
             self._save(None, self.selected, _("Accept the link {label}"))
 
     def negate(self) -> None:
-        if link := self.selected:
+        link = self.selected
+        if link and link.negated and self._has_negated_end(link):
+            self._hand.desk.say(_("It is negated because one of its ends is. Affirm that span."))
+        elif link:
             title = _("Affirm {label}") if link.negated else _("Negate {label}")
             self._save(link, replace(link, negated=not link.negated), title)
 

@@ -1,25 +1,22 @@
-"""Type-ahead popups: one that picks a label, and one that picks a relation."""
+"""The type-ahead popup, and the one that picks a label."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QWidget
 
-from tlpdesk.corpus.linking import Link
-from tlpdesk.corpus.scheme import DIGIT_KEYS, Kind
+from tlpdesk.corpus.scheme import Kind
 from tlpdesk.gui.controls import column, field, text
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.passage.arcs import link_sentence
 from tlpdesk.gui.passage.labels import LabelList
 from tlpdesk.gui.theme import S
 from tlpdesk.i18n import _
-from tlpdesk.text.characters import fold
 
 _MOVING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
-class _Picker(QFrame):
+class Picker(QFrame):
     def __init__(self, parent: QWidget, prompt: str, options: QListWidget) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -63,7 +60,7 @@ class _Picker(QFrame):
             super().keyPressEvent(event)
 
 
-class LabelPicker(_Picker):
+class LabelPicker(Picker):
     """Type part of a name, or of its parents' names, and press Enter."""
 
     def __init__(
@@ -86,63 +83,3 @@ class LabelPicker(_Picker):
         if name := self.list.current_name():
             self.close()
             self._picked(name)
-
-
-class LinkPicker(_Picker):
-    """Lists links as sentences. `pointed` gives the one that Enter would take, and then None."""
-
-    pointed = Signal(object)
-
-    def __init__(
-        self,
-        parent: QWidget,
-        desk: Desk,
-        passage: str,
-        links: Sequence[Link],
-        picked: Callable[[Link], object],
-    ) -> None:
-        self.list = QListWidget()
-        super().__init__(parent, _("Type to narrow, or press a number"), self.list)
-        self.list.setProperty("role", "bare")
-        self.list.setAccessibleName(_("Relations"))
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._desk, self._picked = desk, picked
-        self._sentences = {link: link_sentence(passage, link) for link in links}
-        self._listed: list[Link] = []
-        self.resize(480, 96 + 30 * min(len(links), 8))
-
-    def _filter(self, typed: str) -> None:
-        if fold(typed) in tuple(DIGIT_KEYS[: len(self._listed)]):
-            self.list.setCurrentRow(DIGIT_KEYS.index(fold(typed)))
-            self._pick()
-            return
-        wanted = fold(typed).split()
-        self._listed = [
-            link
-            for link, sentence in self._sentences.items()
-            if all(word in fold(sentence) for word in wanted)
-        ]
-        self.list.clear()
-        numbers = [*([] if typed else DIGIT_KEYS), *["  "] * len(self._listed)]
-        rows = zip(numbers, self._listed, strict=False)
-        self.list.addItems([f"{number}    {self._sentences[link]}" for number, link in rows])
-        self.list.setCurrentRow(0)
-        self._explain()
-
-    def _current(self) -> Link | None:
-        at = self.list.currentRow()
-        return self._listed[at] if 0 <= at < len(self._listed) else None
-
-    def _explain(self) -> None:
-        link = self._current()
-        kind = self._desk.relation_types.get(link.label) if link else None
-        self._say(kind.guideline if kind else "" if link else _("No relation matches."))
-        self.pointed.emit(link)
-
-    def _pick(self) -> None:
-        if link := self._current():
-            self.close()
-            self._picked(link)
-
-    def closeEvent(self, event: object) -> None:
-        self.pointed.emit(None)
