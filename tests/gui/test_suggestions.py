@@ -24,10 +24,10 @@ def offer_of(*spans):
 
 
 def test_one_passage_teaches_the_next_until_suggestions_are_switched_off(showing, unhurried):
-    texts = ["pump leak", "pump leak again", "the pump leak", "a pump leak"]
+    texts = ["pump leak", "pump  leak", "the pump leak", "a pump leak"]
     ui = showing(*texts, suggesting=True)
     ui.press("Right 1 Right 2 R Return Return")
-    assert suggested(ui)[:2] == [("pump", "Item"), ("leak", "Problem")]
+    assert suggested(ui) == [("pump", "Item"), ("leak", "Problem")]
     ui.press("Tab")
     assert "labelled Item" in ui.annotate.side.reason.text()
     ui.press("Tab Del Return")

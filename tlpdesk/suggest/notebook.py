@@ -57,7 +57,7 @@ class Labels(Struct):
         return self.roots.index(root) + 1 if root in self.roots else MOST_FAMILIES
 
     def rename(self, names: Sequence[str | None]) -> bool:
-        """Gives each label its new name, unless labels or families would be joined, split or lost."""
+        """Gives each label its new name, unless labels are joined, dropped or regrouped."""
         renamed = Labels()
         for name in filter(None, names):
             renamed.number(name)

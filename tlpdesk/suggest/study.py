@@ -14,10 +14,10 @@ from tlpdesk.suggest.sheet import Sheet
 
 # Work is counted and not timed, so that results repeat. It is in spans scored: what follows a
 # finished passage and what an idle moment may take; what a step costs besides, and reading a page.
-_AFTER_PASSAGE, _WHEN_IDLE = 26_000, 8_000
-_PER_STEP, _PER_READING = 800, 1200
+_AFTER_PASSAGE, _WHEN_IDLE = 27_000, 8_000
+_PER_STEP, _PER_READING = 800, 1700
 # With an encoder, more rehearsal than this only overfits.
-_AFTER_ENCODED = 18_000
+_AFTER_ENCODED = 19_000
 # The steps that a page is owed, and the most that may be owed.
 _OWED_PER_PAGE, _MOST_OWED = 12, 60_000
 # What comes next resembles what came last, so this share of the steps goes to this many pages.
