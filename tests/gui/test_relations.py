@@ -149,6 +149,15 @@ def test_a_relation_shows_as_negated_whenever_the_graph_would_read_it_so(showing
     assert "Affirm that span" in ui.said
 
 
+def test_relabelling_an_end_says_when_its_relation_no_longer_fits(showing):
+    ui = showing(ORDER | {"relations": [{"head": 2, "tail": 3, "label": "has problem"}]})
+    ui.press("Tab Tab Tab 4")
+    assert "does not allow" not in ui.said
+    ui.press("3")
+    assert ui.said == "The scheme does not allow “has problem” from Action to Problem."
+    assert stored(ui) == [("pump", "has problem", "leaking")]
+
+
 def test_drawing_a_relation_again_keeps_its_negation(showing):
     ui = showing(ORDER)
     ui.press("Tab Tab R Return -")

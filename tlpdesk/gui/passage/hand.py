@@ -232,6 +232,7 @@ class Hand(QObject):
         elif self.selection:
             old = self.span or self._with_negation(Span(*self.selection, name))
             self._replace(replace(old, label=name), _("Label “{text}” as {label}"))
+            self.linker.point_out_misfits()
 
     def _with_negation(self, span: Span) -> Span:
         around = Annotation(spans=(span, *self.annotation.spans))

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -13,6 +14,11 @@ from tlpdesk.text.negation import negated_by_ends, propose_negation
 
 if TYPE_CHECKING:
     from tlpdesk.gui.passage.hand import Hand
+
+
+def _refusal(link: Link) -> str:
+    words = _("The scheme does not allow “{label}” from {head} to {tail}.")
+    return words.format(label=link.label, head=link.head[2], tail=link.tail[2])
 
 
 class Linker:
@@ -124,16 +130,30 @@ class Linker:
         spans = {span.key: span for span in self._marked}
         return link.ends <= spans.keys() and negated_by_ends(spans[link.head], spans[link.tail])
 
+    def point_out_misfits(self) -> None:
+        """Relabelling keeps a span's relations, even those that the scheme then rules out."""
+        span, desk = self._hand.span, self._hand.desk
+        for link in self.links:
+            kind = desk.relation_types.get(link.label)
+            if (
+                span
+                and span.key in link.ends
+                and kind
+                and not kind.fits(link.head[2], link.tail[2])
+            ):
+                desk.say(_refusal(link), _("Select the relation"), partial(self._revisit, link))
+
+    def _revisit(self, link: Link) -> None:
+        if link in self.links:
+            self.select(link)
+
     def reverse(self) -> None:
         if not (link := self.selected):
             return
         if link.turned in self.between(link.head, link.tail):
             self._save(link, replace(link.turned, negated=link.negated), _("Reverse {label}"))
         else:
-            words = _("The scheme does not allow “{label}” from {head} to {tail}.")
-            self._hand.desk.say(
-                words.format(label=link.label, head=link.tail[2], tail=link.head[2])
-            )
+            self._hand.desk.say(_refusal(link.turned))
 
     def accept(self) -> None:
         if self.selected in self.suggestions:
