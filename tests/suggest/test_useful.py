@@ -56,8 +56,8 @@ def test_the_list_is_varied_and_copies_come_last():
 def test_the_like_of_a_finished_passage_is_not_chosen_again():
     chooser = chooser_of(["oil pump leak", "oil pump leaks", "boom hose", "OIL  pump leak"])
     assert chooser.best(1) != [2]
-    chooser.seen("oil pump leak")
-    chooser.seen("oil pump leak")
+    for _time in range(6):
+        chooser.seen("oil pump leak")
     chooser.discard(0)
     assert chooser.best(3) == [2, 1, 3]
 

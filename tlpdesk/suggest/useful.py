@@ -22,17 +22,20 @@ _BUCKET_BITS = 20
 # A long passage is judged by its beginning, so that every step takes a bounded time.
 _JUDGED_CHARACTERS = 600
 _REFRESH_CHARACTERS = 1500
+# Asking about a passage at all takes as long as this many characters more.
+_PER_QUESTION = 10
 _SEEN_AT_ONCE = 500
 # `best` varies its list among this many leaders for each place in it.
 _RIVALS = 20
 
-# Checked on the validation passages of the résumé and work order corpora.
+# Tuned on held-out training and validation passages of the résumé corpus.
 # What is left of a word's worth each time that it is read.
-_FADING = 0.5
+_FADING = 0.85
 # Turning to a passage costs as much as reading this many characters.
-_TURNING = 10
+_TURNING = 1
 # Doubt per character that even a sure learner is credited with.
 _LEAST_DOUBT = 0.002
+_DOUBT_POWER = 2
 
 
 class Doubter(Protocol):
@@ -110,7 +113,8 @@ class Chooser:
         if not len(stale):
             return False
         stale = stale[np.argsort(-self._worth()[stale], kind="stable")]
-        rows = stale[: np.searchsorted(np.cumsum(self._costs[stale]), _REFRESH_CHARACTERS) + 1]
+        spent = np.cumsum(self._costs[stale] + _PER_QUESTION)
+        rows = stale[: np.searchsorted(spent, _REFRESH_CHARACTERS) + 1]
         doubts = self._learner.doubt([self._texts[row] for row in rows.tolist()])
         self._doubts[rows], self._stale[rows] = doubts, False
         return True
@@ -149,7 +153,7 @@ class Chooser:
         doubts = self._doubts / self._costs
         asked = ~np.isnan(doubts)
         doubts[~asked] = doubts[asked].mean() if asked.any() else 0
-        rates: Values = (doubts + _LEAST_DOUBT) / self._costs
+        rates: Values = (doubts + _LEAST_DOUBT) ** _DOUBT_POWER / self._costs
         return rates
 
     def _worth(self) -> Values:
