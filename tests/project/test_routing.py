@@ -86,7 +86,7 @@ def test_dictionaries_go_through_a_spreadsheet(project, tmp_path, name):
     project.routing.set_rules(rules)
     project.routing.export_rules(tmp_path / name)
     project.undo()
-    project.routing.import_rules(tmp_path / name)
+    assert "no entries: Spare" in str(project.routing.import_rules(tmp_path / name))
     assert project.routing.rules() == rules
 
 

@@ -72,8 +72,13 @@ def test_naming_only_the_strongest_breaks_no_tie_by_chance():
 def test_entries_are_read_as_people_type_them():
     entries = parse_entries("设计、结构＝２，性能\r\n oil  seal = 3;ISO 5817\npump\t4\n\n1,500 rpm")
     assert entries == {
-        "设计": 1, "结构": 2, "性能": 1, "oil seal": 3,
-        "ISO 5817": 1, "pump": 4, "1,500 rpm": 1,
+        "设计": 1,
+        "结构": 2,
+        "性能": 1,
+        "oil seal": 3,
+        "ISO 5817": 1,
+        "pump": 4,
+        "1,500 rpm": 1,
     }
     assert parse_entries(typed_entries(entries)) == entries
     for typed in ("leak = 0", "leak = 1.5", "leak =", "leak = -2", "leak = 5000"):

@@ -126,5 +126,7 @@ def read_dictionaries(path: Path) -> tuple[tuple[Department, ...], list[str]]:
             raise file.error(error, line) from error
     if not entries:
         raise file.error(_("The file is empty."))
+    if empty := [name for name, own in entries.items() if not own]:
+        file.notice(_("Departments with no entries: {names}.").format(names=", ".join(empty)))
     found = (Department(name, thresholds.get(name, 1), own) for name, own in entries.items())
     return tuple(found), file.notices

@@ -20,7 +20,17 @@ from PySide6.QtWidgets import (
 
 from tlpdesk.errors import UserError
 from tlpdesk.gui import files
-from tlpdesk.gui.controls import Dialog, button, column, field, labelled, literal, row, text
+from tlpdesk.gui.controls import (
+    Dialog,
+    button,
+    column,
+    field,
+    labelled,
+    literal,
+    menu_button,
+    row,
+    text,
+)
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.reports import routing_service
 from tlpdesk.gui.tables import Table
@@ -118,7 +128,7 @@ class Departments(QFrame):
         self.several.setToolTip(_("Otherwise only the one that is furthest past it is named"))
         self.edit = button(_("Edit…"), self._edit)
         self.remove = button("", self._remove, icon="remove", tip=_("Remove this department"))
-        add = button("", self.add, icon="add", tip=_("Add a department"))
+        add = button("", self._add_new, icon="add", tip=_("Add a department"))
         self.sources, self.columns = QMenu(self), QMenu(_("Learn from a column"), self)
         self.sources.addMenu(self.columns)
         self._proposing = self.sources.addAction(_("Propose from the labels…"), self.propose)
@@ -138,7 +148,9 @@ class Departments(QFrame):
         """The ways to a first department."""
         learn = button(_("Learn from a column") + "  ", role="primary")
         learn.setMenu(self.columns)
-        return [learn, button(_("Propose from labels…"), self.propose), button(_("Add…"), self.add)]
+        ways = {_("Type a dictionary…"): self._add_new, _("Import a table…"): self._import}
+        own = menu_button(_("Your own"), "", ways)
+        return [learn, button(_("Propose from labels…"), self.propose), own]
 
     def present(self, rules: Rules, columns: list[str]) -> None:
         decides = self._desk.standing.decides
@@ -174,7 +186,10 @@ class Departments(QFrame):
         rows = [[entry, str(points)] for entry, points in self._current().entries.items()]
         self.entries.fill([_("Entry"), _("Points")], rows, least=90)
 
-    def add(self, shown: Department = _NEW) -> None:
+    def _add_new(self) -> None:
+        self.add(_NEW)
+
+    def add(self, shown: Department) -> None:
         DepartmentDialog(self.window(), self._desk, None, shown).open()
 
     def _edit(self) -> None:
