@@ -7,9 +7,10 @@ import pytest
 
 from tlpdesk.corpus.lexicon import Lexicon, Term
 from tlpdesk.terms.contrasts import contrast
+from tlpdesk.terms.definitions import definitions
 from tlpdesk.terms.hierarchy import Hierarchy
 from tlpdesk.terms.proposals import Reason
-from tlpdesk.terms.statements import definitions, kinds
+from tlpdesk.terms.statements import kinds
 from tlpdesk.terms.study import Study
 from tlpdesk.terms.wording import Wording
 from tlpdesk.vectors.words import WordVectors
@@ -100,6 +101,100 @@ def test_only_a_plain_statement_is_ticked():
     }
 
 
+def ticks(groups):
+    return {(text.lower(), group.text.lower()) for group in groups for text in group.ticked}
+
+
+def test_a_rare_word_of_prose_is_not_taken_for_a_slip():
+    pairs = [
+        ("microporous", "macroporous"),
+        ("phosphate", "phosphonate"),
+        ("time-dependent", "time-independent"),
+        ("F-doped", "Fe-doped"),
+        ("POLYMER", "POLYMEX"),
+        ("temperature", "temprature"),
+    ]
+    forms = [f"the {{}} of a {word}" for word in ("wing", "flow", "gas", "film", "rod", "salt")]
+    texts = [form.format(common) for form in forms for common, _rare in pairs]
+    found = study(*texts, *(forms[0].format(rare) for _common, rare in pairs))
+    assert ticks(found.variants(Lexicon())) == {("temprature", "temperature")}
+
+
+def test_a_short_form_with_two_readings_is_offered_but_not_ticked():
+    def found(*words):
+        forms = [f"repair {{}} {thing}" for thing in ("drive", "belt", "light", "door", "mount")]
+        return options(study(*(f.format(w) for f in forms for w in words)), "alternator")["alt"]
+
+    assert found("alt", "alternator").ticked
+    assert not found("alt", "alternator", "altimeter").ticked
+
+
+@pytest.mark.parametrize(
+    ("texts", "sure"),
+    [
+        (["采用钨极惰性气体保护电弧焊（TIG）。"], {"tig"}),
+        (
+            ["试验压力（MPa）", "焊接工艺速度（cm/min）", "液压泵组件（LHS）", "液压泵总成（new）"],
+            set(),
+        ),
+        (["the control valve (CV)", "a check valve (CV)", "a relief valve (RV)"], {"rv"}),
+        (["analytical reagent (AR)", "heated in Ar"], set()),
+        (["安全疏散时间（ASET）", "安全疏散时间（RSET）"], set()),
+    ],
+)
+def test_a_unit_a_remark_or_an_ambiguous_short_form_is_no_sure_name(texts, sure):
+    found = definitions(Wording(texts))
+    assert found
+    assert {each.other for each in found if each.sure} == sure
+
+
+def test_codes_that_part_their_numbers_differently_are_not_ticked():
+    found = options(study("fit A1-23", "fit A12-3", "fit A-1-23"), "A1-23")
+    assert {text: option.ticked for text, option in found.items()} == {
+        "a12-3": False,
+        "a-1-23": True,
+    }
+
+
+def test_terms_that_the_user_keeps_apart_are_not_ticked(orders):
+    pair = ("hyd cyl", "hydraulic cylinder")
+    for terms, is_ticked in (
+        ((Term(pair[0]), Term(pair[1], "Item")), True),
+        ((Term(pair[0], "Action"), Term(pair[1], "Item")), False),
+        ((Term(pair[0], broader=pair[1:]), Term(pair[1])), False),
+    ):
+        found = ticks(orders.variants(Lexicon(terms)))
+        assert bool({pair, pair[::-1]} & found) == is_ticked
+
+
+def test_half_of_a_word_is_not_ticked_as_its_short_form():
+    forms = [f"{action} {{}} tube" for action in ("repair", "replace", "check", "fit", "remove")]
+    for short, is_ticked in (("dip", True), ("dip stick", False)):
+        found = study(*(form.format(word) for form in forms for word in (short, "dipstick")))
+        assert options(found, "dipstick")["dip"].ticked == is_ticked
+
+
+def test_an_irregular_plural_is_ticked():
+    found = study("fit bucket tooth", "fit bucket teeth")
+    assert options(found, "bucket tooth")["bucket teeth"].ticked
+
+
+def test_a_shared_head_ticks_only_a_kind_of_a_thing():
+    terms = ["fuel hose", "blown hose", "air con", "dip stick", "节温器"]
+    wording = Wording([*terms, "hose", "hose leak", "stick", "stick pin", "dipstick"])
+    found = Hierarchy(wording, None).narrower(terms, {}, 0.2)
+    options = [option for own in found.values() for option in own]
+    assert [option.text for option in options if option.ticked] == ["fuel hose"]
+    assert len(options) > 3
+
+
+def test_ticked_kinds_never_close_a_loop():
+    found = study("faults such as leaks and cracks", "leaks such as faults and drips")
+    found.vectors = None
+    pairs = ticks(found.hierarchy(Lexicon()))
+    assert len(pairs & {("leaks", "faults"), ("faults", "leaks")}) == 1
+
+
 def test_short_forms_are_offered_for_a_term_that_the_text_never_spells_out():
     found = options(study("pump brg hot", "fan brg noisy"), "bearing")
     assert [(text, option.ticked) for text, option in found.items()] == [("brg", False)]
@@ -127,6 +222,9 @@ def test_a_spelling_is_ticked_for_one_term_only(orders):
         ("进油管", "回油管", Reason.OPPOSITE),
         ("m12", "m16", Reason.SIBLING),
         ("一级焊缝", "二级焊缝", Reason.SIBLING),
+        ("quasi-steady", "quasi-unsteady", Reason.OPPOSITE),
+        ("would", "wouldnt", Reason.OPPOSITE),
+        ("sulfate", "sulfite", Reason.SIBLING),
         ("cylinder", "cyrinder", None),
     ],
 )
@@ -189,7 +287,7 @@ def test_occurrences_and_coverage():
     "texts", [[], [""], ["…"], ["a"], ["泵"], ["of of of", "- / -", "(ab) 等"]]
 )
 def test_next_to_no_text_gives_no_proposals(texts):
-    found, lexicon = study(*texts), Lexicon((Term("zz top"), Term("-"), Term("焊")))
+    found, lexicon = study(*texts), Lexicon((Term("zz pump"), Term("-"), Term("焊")))
     assert found.candidates(lexicon) == found.variants(lexicon) == []
-    assert [group.text for group in found.hierarchy(lexicon)] == ["top"]
+    assert [group.text for group in found.hierarchy(lexicon)] == ["pump"]
     assert found.finder.occurrences(["pump"]).count == 0

@@ -4,11 +4,20 @@ A term stands by itself, between function words or marks, and is no fragment of 
 a noun phrase, its words belong together, and it gathers in some documents rather than all.
 """
 
+from collections.abc import Sequence
 from math import exp, log, log1p
 
 import numpy as np
 
-from tlpdesk.terms.grammar import BEFORE_A_NOUN, VAGUE, joined, singulars, tag, word_set
+from tlpdesk.terms.grammar import (
+    BEFORE_A_NOUN,
+    VAGUE,
+    is_participle_of,
+    joined,
+    singulars,
+    tag,
+    word_set,
+)
 from tlpdesk.terms.wording import Numbers, Phrase, Wording
 from tlpdesk.text.characters import HAN
 
@@ -38,6 +47,29 @@ def ranked(wording: Wording) -> list[tuple[str, float]]:
             if scores.get(singular := joined((*words[:head], word, *words[head + 1 :]))):
                 scores[singular], scores[text] = max(scores[singular], scores[text]), 0
     return sorted((pair for pair in scores.items() if pair[1] > 0), key=lambda p: (-p[1], p[0]))
+
+
+def is_clause(wording: Wording, words: Sequence[str]) -> bool:
+    """Whether an English phrase says what was done or what is wrong, and names nothing."""
+    first, last = words[0], words[-1]
+    return (
+        first in _ACTIONS or last in _STATES or last.endswith("ly") or _is_participle(wording, last)
+    )
+
+
+def is_state(word: str) -> bool:
+    return word in _STATES - {"low", "high", "left", "right"}
+
+
+def _is_participle(wording: Wording, word: str) -> bool:
+    """A word such as "leaking" is one where "leak" is used as well. "bearing" is not."""
+    count = wording.count
+    if word.endswith("ed"):
+        return len(word) > 4 and not word.endswith("eed")
+    if not word.endswith("ing") or count(word + "s"):
+        return False
+    bases = (word[:-3], word[:-3] + "e", word[:-4])
+    return 5 * sum(count(base) for base in bases if is_participle_of(word, base)) > count(word)
 
 
 class _Judge:
@@ -117,19 +149,9 @@ class _Judge:
         first, last = phrase.words[0], phrase.words[-1]
         if min(len(first), len(last)) < 2 and len(phrase.words) == 2:
             return 0.4
-        if first in _ACTIONS or last in _STATES or last.endswith("ly") or self._is_participle(last):
+        if is_clause(self._wording, phrase.words):
             return 0.3
-        describes = first in _STATES - {"low", "high", "left", "right"}
-        return 0.6 if describes or self._is_participle(first) else 1
-
-    def _is_participle(self, word: str) -> bool:
-        """A word such as "leaking" is one where "leak" is used as well. "bearing" is not."""
-        count = self._wording.count
-        if word.endswith("ed"):
-            return len(word) > 4 and not word.endswith("eed")
-        if not word.endswith("ing") or count(word + "s"):
-            return False
-        return 5 * (count(word[:-3]) + count(word[:-3] + "e")) > count(word)
+        return 0.6 if is_state(first) or _is_participle(self._wording, first) else 1
 
     def _chinese(self, phrase: Phrase, marked: float) -> float:
         """Less for a clause (电压升高), a verb with its object (打开阀门) and everyday words."""

@@ -75,7 +75,7 @@ class Dictionary:
                 self.terms[key] = tidy(Term(other.text, other.label, aliases, broader))
         above = [self.find(text) for text in term.broader if fold(text) not in names]
         for wide in above:
-            self._refuse_loop(term, wide)
+            self.refuse_loop(term.text, wide.text)
             self.terms.setdefault(fold(wide.text), wide)
         self.terms[fold(term.text)] = tidy(replace(term, broader=tuple(w.text for w in above)))
         return [other.text for other in merged if fold(other.text) != fold(term.text)]
@@ -89,12 +89,16 @@ class Dictionary:
             if key not in gone
         }
 
-    def _refuse_loop(self, term: Term, wide: Term) -> None:
-        reached, waiting = set[str](), [fold(wide.text)]
+    def is_under(self, narrow: str, wide: str) -> bool:
+        """At any depth."""
+        reached, waiting = set[str](), [fold(narrow)]
         while waiting:
             if (key := waiting.pop()) not in reached:
                 reached.add(key)
                 waiting += map(fold, self.terms[key].broader) if key in self.terms else ()
-        if fold(term.text) in reached:
+        return fold(wide) in reached
+
+    def refuse_loop(self, term: str, wide: str) -> None:
+        if self.is_under(wide, term):
             message = _("“{wide}” is already a kind of “{term}”, so it cannot also be broader.")
-            raise UserError(message.format(wide=wide.text, term=term.text))
+            raise UserError(message.format(wide=wide, term=term))

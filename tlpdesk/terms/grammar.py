@@ -44,11 +44,14 @@ _FUNCTION_TAGS = tuple("cmpqrtuy")
 _PARTICLES = regex.compile("[的了和与及或为是在将把被于此该才]|^[以应]|[均时中后应]$")
 # A verb with its result (掉落在, 加满), or a complaint (过长, 较大).
 _PREDICATE = regex.compile(".+[在到于满掉]|[过较太很][长短大小高低多少]|.*应为|之.|所.")
+_VERBS_TO_JIEBA = word_set("缺陷 损伤")
+_IRREGULAR = {"teeth": "tooth", "feet": "foot", "axes": "axis", "radii": "radius"}
 _LETTER = regex.compile(r"\p{L}")
 
 # Each is the head of a great many phrases, and says nothing of what they are.
 VAGUE = word_set("""
-    thing item part type kind area side way factor aspect result example case problem issue 方式
+    thing item part type kind area side way factor aspect result example case problem issue back
+    front rear top bottom end 方式
     因素 领域 内容 类型 结果 步骤 特点 优点 作用 东西 手段 形式 方法 措施 特征 条件 现象 数量 位置
     信息 形状 人员 效果 意义 程度 范围
 """)
@@ -65,6 +68,14 @@ def tag(word: str) -> str:
 
     found = rjieba.tag(word, False)
     return str(found[0][1]) if len(found) == 1 else ""
+
+
+def is_noun(word: str) -> bool:
+    """Whether nothing speaks against it. English has no tags, and a single character's says
+    little."""
+    if not HAN.match(word) or len(word) == 1 or word in _VERBS_TO_JIEBA:
+        return True
+    return not tag(word) or "n" in tag(word)
 
 
 def is_content(word: str) -> bool:
@@ -90,12 +101,20 @@ def is_english(word: str) -> bool:
 
 def singulars(word: str) -> list[str]:
     """What this word would be the plural of, if it is one."""
+    if word in _IRREGULAR:
+        return [_IRREGULAR[word]]
     if len(word) < 4 or not word.endswith("s") or word.endswith("ss"):
         return []
     found = [word[:-1].removesuffix("'")]
     if word.endswith(("ches", "shes", "sses", "xes")):
         found.append(word[:-2])
     return [*found, word[:-3] + "y"] if word.endswith("ies") else found
+
+
+def is_participle_of(word: str, base: str) -> bool:
+    """As "leaking" is of "leak". A stemmer also takes "computing" for one of "computer"."""
+    stems = (base, base.removesuffix("e"), base + base[-1:], base.removesuffix("y") + "i")
+    return any(word == stem + ending for stem in stems for ending in ("ed", "ing"))
 
 
 def joined(words: tuple[str, ...]) -> str:

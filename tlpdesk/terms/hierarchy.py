@@ -1,9 +1,10 @@
 """Proposes broader and narrower terms, from what the text states and from shared heads."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from tlpdesk.terms.grammar import VAGUE, is_content, joined
+from tlpdesk.terms.candidates import is_clause, is_state
+from tlpdesk.terms.grammar import VAGUE, is_content, is_noun, joined
 from tlpdesk.terms.proposals import Option, Reason
 from tlpdesk.terms.similarity import similarity
 from tlpdesk.terms.statements import Statement, kinds
@@ -13,6 +14,7 @@ from tlpdesk.vectors.words import WordVectors
 # Read off the pairs from Chinese and English abstracts. Unrelated words have a cosine near 0.
 LEAST_SIMILARITY = 0.2
 _SURE_SIMILARITY = 0.4
+_OWN_LIFE = 1.5
 
 
 class Hierarchy:
@@ -47,11 +49,22 @@ class Hierarchy:
 
     def _shared_heads(self, terms: Collection[str]) -> Iterator[Statement]:
         """A term goes under the longest other term that ends it, or else under its last word."""
+        heads = {}
         for term in terms:
             endings = list(_endings(self._wording.cut(term)))
             known = next((ending for ending in endings if ending in terms), None)
             if head := known or next((e for e in endings[::-1] if len(e) > 1), None):
-                yield Statement(head, term, "", True)
+                heads[term] = head
+        kinds_of = Counter(heads.values())
+        for term, head in heads.items():
+            words = self._wording.cut(term)
+            is_name = not is_clause(self._wording, words) and not is_state(words[0])
+            # "dip stick" is one word, and no stick.
+            is_name = is_name and not (" " in term and self._wording.count(term.replace(" ", "")))
+            # "air con" is no "con", nor 节温器 a 温器: a head must have a life of its own.
+            is_used = self._wording.uses(head) > _OWN_LIFE * self._wording.uses(term)
+            is_thing = head in terms or kinds_of[head] > 1 or (is_used and is_noun(words[-1]))
+            yield Statement(head, term, "", is_name and is_thing)
 
 
 def _endings(words: list[str]) -> Iterable[str]:

@@ -12,9 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 import Stemmer
+from rapidfuzz.distance import OSA
 from scipy import sparse
 
 from tlpdesk.terms.contrasts import are_two_words, contrast
+from tlpdesk.terms.doubts import is_doubtful
 from tlpdesk.terms.grammar import is_content, is_english, singulars
 from tlpdesk.terms.proposals import CONTRASTS, Reason
 from tlpdesk.terms.spelling import Shape, Speller, squashed
@@ -59,8 +61,10 @@ _WEIGHTS = {
 _SURE = 0.35
 _PREFIXES = ("re", "pre", "de", "un", "sub", "anti")
 _LONGEST_LISTED_SHORT_FORM = 4
-# Work orders leave out their articles. Text that keeps them shortens far fewer words.
-_PROSE_ARTICLES, _PROSE_PENALTY = 0.04, 2
+_PROSE_PENALTY = 2
+# A reading is sure only if its odds are this many times the next one's: "acc" is "accident" in
+# one work order, and "accessory" in another.
+_LEAD = 3
 _UNSEEN_FACTOR = 20
 _RESPACED = 0.6
 _POSSIBLE = 0.08
@@ -91,8 +95,6 @@ class StandIns:
         self.readings: dict[str, dict[str, Reading]] = defaultdict(dict)
         self.respaced: dict[str, set[str]] = defaultdict(set)
         self._targets: set[str] = set()
-        articles = sum(map(wording.count, ("the", "a", "an")))
-        self._is_prose = articles > _PROSE_ARTICLES * sum(map(wording.count, self.words))
         ids, size = wording.ids, len(wording.words)
         # A neighbour that goes with everything says little.
         self._telling = np.tile(1 / np.log(wording.counts + 2.0), 2)
@@ -116,7 +118,7 @@ class StandIns:
         changed = False
         for target, word, shape, clues in self.clues(new):
             odds = sum(_WEIGHTS[name] * value for name, value in clues.items())
-            odds -= _PROSE_PENALTY * (self._is_prose and shape not in _REASONS)
+            odds -= _PROSE_PENALTY * (self._wording.is_prose and shape not in _REASONS)
             chance = 1 / (1 + exp(-odds))
             if shape is Shape.RESPACED and not any(map(_is_short_word, (word, target))):
                 # The same letters are the same term, and the rarer form stands for the commoner.
@@ -129,6 +131,8 @@ class StandIns:
                 # A full word is left to the user: "part" is seldom "particular".
                 is_full = clues["word inflects"] or len(word) > _LONGEST_LISTED_SHORT_FORM
                 chance = min(chance, _SURE) if is_full else chance
+            if chance > _SURE and is_doubtful(self._wording, word, target, shape, chance):
+                chance = _SURE
             if not clues["target's uses"] and shape not in _REASONS:
                 # The text never spells this term out, so its short forms can only be offered.
                 chance = max(chance, min(chance * _UNSEEN_FACTOR, _SURE))
@@ -151,15 +155,25 @@ class StandIns:
             alike = (r for r in readings.values() if r.reason not in CONTRASTS)
             if (reading := max(alike, default=None)) and reading.chance > _SURE:
                 best[word] = reading
-        ends = {}
-        for word, reading in best.items():
-            target, passed = reading.target, {word}
+
+        def end(word: str, target: str) -> str:
+            passed = {word}
             while target in best and target not in passed:
                 passed.add(target)
                 target = best[target].target
-            if target not in passed:
-                parts = (best[p].target if p in best else p for p in target.split())
-                ends[word] = reading._replace(target=" ".join(parts))
+            parts = (best[part].target if part in best else part for part in target.split())
+            return "" if target in passed else " ".join(parts)
+
+        ends = {}
+        for word, reading in best.items():
+            target = end(word, reading.target)
+            close = (r for r in self.readings[word].values() if _is_rival(word, r, reading))
+            rivals = {end(word, rival.target) for rival in close} - {""}
+            is_clear = reading.reason is Reason.SPACING or all(
+                _agree(word, target, rival) for rival in rivals
+            )
+            if target and is_clear and not contrast(word, target):
+                ends[word] = reading._replace(target=target)
         return ends
 
     def clues(self, targets: list[str]) -> Iterator[tuple[str, str, Shape, dict[str, float]]]:
@@ -193,6 +207,20 @@ def is_inflection(word: str, other: str) -> bool:
     if other in singulars(word) or word in singulars(other):
         return is_english(word) or not is_english(other) or len(word) > len(other)
     return stem(word) == stem(other) and is_english(word) and is_english(other)
+
+
+def _is_rival(word: str, other: Reading, best: Reading) -> bool:
+    if other.reason is best.reason is Reason.MISSPELLING and (
+        OSA.distance(word, other.target) > OSA.distance(word, best.target)
+    ):
+        return False
+    return _LEAD * other.chance * (1 - best.chance) > best.chance * (1 - other.chance)
+
+
+def _agree(word: str, one: str, other: str) -> bool:
+    """Whether two readings of a word come to the same, as "air con" and "air conditioner" do."""
+    short, long = sorted(map(squashed, (one, other)), key=len)
+    return stem(short) == stem(long) or (long.startswith(short) and len(word) < len(short) - 1)
 
 
 def _is_short_word(text: str) -> bool:

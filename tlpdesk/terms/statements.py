@@ -1,4 +1,4 @@
-"""Finds what the text itself says of its terms: other names for them, and their kinds."""
+"""Finds what the text itself says of the kinds of its terms."""
 
 from collections.abc import Iterator
 from itertools import takewhile
@@ -6,16 +6,10 @@ from typing import NamedTuple
 
 import regex
 
-from tlpdesk.terms.grammar import is_content, joined, singulars, tag
+from tlpdesk.terms.grammar import is_content, is_noun, joined, singulars, tag
 from tlpdesk.terms.wording import MOST_WORDS, Wording
-from tlpdesk.text.characters import HAN
 
 _REACH = 120
-_BRACKETED = regex.compile(r" ?\(([a-z][a-z/-]{1,8})\)")
-_ALSO_CALLED = regex.compile(
-    r"[,(]? ?(?:(?:以下|下文|也|又|亦)?(?:简称|俗称)|[又也亦][称叫])[为作做]?[:“\"]?"
-    r"|[ ,(]+(?:also (?:called|known as)|a\.k\.a\.?) "
-)
 # The broader term stands before each of these, and a list of narrower ones after it.
 _BEFORE_KINDS = regex.compile(
     r",? (?:such as|including|especially|e\.g\.,?|for example,?) "
@@ -27,7 +21,6 @@ _AFTER_KINDS = regex.compile(
     r"|(?:以?及|和|或)其[他它]|是一种|等(?![等于效级离温压同价])(?:[几多两三四各][种类])?"
 )
 _ALSO_FOR_PARTS = regex.compile("包括|including")
-_NUMERAL = regex.compile("c{0,3}x{0,3}(?:i[vx]|v?i{0,3})")
 _PARTICIPLE = regex.compile(r"\w\w[^e\W]ed$")
 _SEPARATOR = regex.compile(r"(,? (?:and|or) |, ?|、|以?及|和|或者?)")
 _CLAUSE_END = regex.compile(r"[.;:。!?()\n]|(?<=\p{Han}),")
@@ -42,84 +35,42 @@ class Statement(NamedTuple):
     sure: bool
 
 
-def definitions(wording: Wording) -> Iterator[Statement]:
-    """As in "pressure relief valve (PRV)", "钨极氩弧焊(TIG)" and "手工电弧焊,简称手弧焊"."""
-    for text in wording.texts:
-        for cue in _BRACKETED.finditer(text) if "(" in text else ():
-            before, short = _before(text, cue.start()), cue[1]
-            if HAN.match(before[-1:]):
-                term = _named(wording, before) if len(short) > 2 else ""
-            else:
-                term = _spelt_out(wording.cut(before), short)
-            if term and not _NUMERAL.fullmatch(short):
-                # Initials need more characters than they have letters. Else it is a gloss of
-                # the last word, or only the end of the term was found.
-                sure = len(short) < len(term)
-                yield Statement(term, short, _quote(text, cue, term, ""), sure)
-        for cue in _ALSO_CALLED.finditer(text):
-            term = _named(wording, _before(text, cue.start()))
-            other = _phrase(wording, _after(text, cue.end()), last=False)
-            if term and other and term != other:
-                yield Statement(term, other, _quote(text, cue, term, other), True)
-
-
 def kinds(wording: Wording) -> Iterator[Statement]:
     """As in "defects such as cracks and pores" and "裂纹、气孔等缺陷"."""
     for text in wording.texts:
         for pattern, list_first in ((_BEFORE_KINDS, False), (_AFTER_KINDS, True)):
             for cue in pattern.finditer(text):
-                sides = _before(text, cue.start()), _after(text, cue.end())
+                sides = clause_before(text, cue.start()), clause_after(text, cue.end())
                 listed, named = sides if list_first else sides[::-1]
                 if cue[0] == "是一种":
                     named = named.rpartition("的")[2]
-                term = _phrase(wording, named, last=not list_first)
+                term = noun_phrase(wording, named, last=not list_first)
                 items = list(_items(wording, listed, backwards=list_first)) if term else []
                 # One item alone is as often the rest of the sentence, and 包括 also lists parts.
                 is_plain = len(items) > 1 or "kind" in cue[0] or "type" in cue[0]
                 is_plain = is_plain and not _ALSO_FOR_PARTS.search(cue[0])
+                # What follows 等 may be what happens to the list: 膨胀阀等堵塞.
+                is_plain = is_plain and is_noun(wording.cut(term)[-1]) if items else False
                 for item in () if _PARTICIPLE.search(term) else items:
                     wide, narrow = _singular(wording, term), _singular(wording, item)
                     if not wide.endswith(narrow):
                         ends = (item, term) if list_first else (term, item)
                         sure = is_plain or narrow.endswith(wide)
-                        yield Statement(wide, narrow, _quote(text, cue, *ends), sure)
+                        yield Statement(wide, narrow, quoted(text, cue, *ends), sure)
 
 
-def _before(text: str, at: int) -> str:
+def clause_before(text: str, at: int) -> str:
     return str(_CLAUSE_END.split(text[max(at - _REACH, 0) : at])[-1]).strip()
 
 
-def _after(text: str, at: int) -> str:
+def clause_after(text: str, at: int) -> str:
     return str(_CLAUSE_END.split(text[at : at + _REACH])[0]).strip()
 
 
-def _quote(text: str, cue: regex.Match[str], first: str, last: str) -> str:
+def quoted(text: str, cue: regex.Match[str], first: str, last: str) -> str:
     start = text.rfind(first, 0, cue.start())
     end = text.find(last, cue.end())
     return text[cue.start() if start < 0 else start : cue.end() if end < 0 else end + len(last)]
-
-
-def _named(wording: Wording, before: str) -> str:
-    """The term that is being given another name. It may occur only here, and its head alone
-    (电弧焊 of 钨极惰性气体保护电弧焊) is a broader thing, so Chinese is cut back only to a verb."""
-    recurring = _phrase(wording, before, last=True)
-    words = wording.cut(before.strip('“”"'))[::-1][: MOST_WORDS + 2]
-    run = list(takewhile(is_content, words))
-    while run and tag(run[-1]).startswith(("v", "d", "a")):
-        run.pop()
-    is_longer = HAN.match(recurring) and run and len(joined(tuple(run))) > len(recurring)
-    return joined(tuple(run[::-1])) if is_longer else recurring
-
-
-def _spelt_out(words: list[str], short: str) -> str:
-    """The last few words, if their initials make the short form."""
-    letters = short.replace("/", "").replace("-", "")
-    for count in range(2, min(len(words), MOST_WORDS + 2) + 1):
-        parts = " ".join(words[-count:]).replace("-", " ").split()
-        initials = "".join(part[0] for part in parts if part not in ("of", "and", "the"))
-        if letters in (initials, initials + "s") and is_content(words[-count]):
-            return " ".join(words[-count:])
-    return ""
 
 
 def _items(wording: Wording, listed: str, *, backwards: bool) -> Iterator[str]:
@@ -127,7 +78,7 @@ def _items(wording: Wording, listed: str, *, backwards: bool) -> Iterator[str]:
     parts = _SEPARATOR.split(listed)[:: -1 if backwards else 1]
     for at in range(0, len(parts), 2):
         words = wording.cut(parts[at])
-        if not (item := _phrase(wording, parts[at], last=backwards)):
+        if not (item := noun_phrase(wording, parts[at], last=backwards)):
             return
         rest = words[len(wording.cut(item)) :]
         # In Chinese the head comes last, so what stands before 的 is not the item.
@@ -139,7 +90,7 @@ def _items(wording: Wording, listed: str, *, backwards: bool) -> Iterator[str]:
             return
 
 
-def _phrase(wording: Wording, text: str, *, last: bool) -> str:
+def noun_phrase(wording: Wording, text: str, *, last: bool) -> str:
     """The noun phrase that ends the text, or starts it. A long run of content words has taken in
     a verb, so it is cut back to the longest part that recurs."""
     words = wording.cut(text.strip('“”"'))
@@ -152,8 +103,7 @@ def _phrase(wording: Wording, text: str, *, last: bool) -> str:
         found = joined(part)
         is_whole = size == len(words) and size < 4
         if len(found) > 1 and (is_whole or found in wording.phrases or size == 1):
-            is_noun = not HAN.match(part[-1]) or tag(part[-1])[:1] in ("n", "v", "l", "")
-            return found if is_noun or len(part[-1]) == 1 else ""
+            return found if is_noun(part[-1]) or tag(part[-1])[0] in "vl" else ""
     return ""
 
 

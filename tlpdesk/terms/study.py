@@ -5,11 +5,11 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from tlpdesk.corpus.lexicon import Lexicon
+from tlpdesk.corpus.lexicon import Lexicon, Term
 from tlpdesk.i18n import _
 from tlpdesk.progress import Progress, Update, silent
 from tlpdesk.terms.candidates import ranked
-from tlpdesk.terms.dictionary import main_spellings
+from tlpdesk.terms.dictionary import Dictionary, main_spellings
 from tlpdesk.terms.finder import Finder
 from tlpdesk.terms.hierarchy import LEAST_SIMILARITY, Hierarchy
 from tlpdesk.terms.proposals import CONTRASTS, Candidate, Group, Option, Reason
@@ -22,6 +22,8 @@ from tlpdesk.vectors.words import WordVectors
 MOST_CANDIDATES = 2_000
 # So many of the best candidates have their variants and kinds proposed before they are accepted.
 _PROMISING = 300
+# Below these, too many candidates are fragments for a shared head alone to tick them.
+_TRUSTED = 150
 
 Pairs = Collection[tuple[str, str]]
 
@@ -98,9 +100,13 @@ class Study:
             return text != key and not is_alias and (key, text) not in dismissed
 
         # A spelling is ticked in one list only, and then heads none of its own.
-        groups, placed = [], set[str]()
+        groups, placed, dictionary = [], set[str](), Dictionary(lexicon.terms)
         for group in self._groups(lexicon, found, is_open):
-            free = {text for text in group.ticked if fold(text) not in placed}
+            free = {
+                text
+                for text in group.ticked
+                if fold(text) not in placed and not _kept_apart(dictionary, group.text, text)
+            }
             may_hold_one = any(option.reason not in CONTRASTS for option in group.options)
             if may_hold_one if group.is_term else free and fold(group.text) not in placed:
                 groups.append(group.ticking(free))
@@ -122,7 +128,22 @@ class Study:
             settled = (wide, narrow) in stored or (narrow, wide) in stored
             return not settled and (wide, narrow) not in dismissed
 
-        return self._groups(lexicon, self._hierarchy.narrower(known, main, least), is_open)
+        doubtful = set(promising) - {*promising[:_TRUSTED], *main}
+        # All the ticks can be confirmed together, so none may close a loop with the others.
+        groups, planned = [], Dictionary(lexicon.terms)
+        for group in self._groups(lexicon, self._hierarchy.narrower(known, main, least), is_open):
+            sure = [
+                o.text
+                for o in group.options
+                if o.ticked
+                and not (o.reason is Reason.HEAD and fold(o.text) in doubtful)
+                and not planned.is_under(group.text, o.text)
+            ]
+            for text in sure:
+                term = planned.terms.get(fold(text), Term(text))
+                planned.terms[fold(text)] = replace(term, broader=(*term.broader, group.text))
+            groups.append(group.ticking(sure))
+        return groups
 
     def _groups(
         self,
@@ -149,6 +170,13 @@ class Study:
                 shown.sort(key=lambda o: (not o.ticked, -o.count if o.ticked else -o.score, o.text))
                 groups.append(Group(name(key), finder.count(key), tuple(shown), key in names))
         return sorted(groups, key=lambda group: (not group.is_term, -_worth(group), group.text))
+
+
+def _kept_apart(dictionary: Dictionary, one: str, other: str) -> bool:
+    """Whether the user has given the two different labels, or made one a kind of the other."""
+    terms = (dictionary.terms.get(fold(text)) for text in (one, other))
+    labels = {term.label for term in terms if term and term.label}
+    return len(labels) > 1 or dictionary.is_under(one, other) or dictionary.is_under(other, one)
 
 
 def _worth(group: Group) -> float:

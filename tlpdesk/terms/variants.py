@@ -8,10 +8,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, LCSseq
 
 from tlpdesk.terms.contrasts import contrast
-from tlpdesk.terms.grammar import is_content, joined, singulars
+from tlpdesk.terms.definitions import definitions
+from tlpdesk.terms.grammar import is_content, is_participle_of, joined, singulars
 from tlpdesk.terms.proposals import CONTRASTS, Option, Reason
 from tlpdesk.terms.standins import StandIns, is_inflection, stem
-from tlpdesk.terms.statements import definitions
 from tlpdesk.terms.wording import Wording
 from tlpdesk.text.characters import HAN
 from tlpdesk.vectors.words import Matrix, WordVectors, unit
@@ -33,7 +33,8 @@ class Variants:
         self._standins.consider(self._standins.usual_targets())
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         for word in self._standins.words:
-            self._by_stem[stem(word)].append(word)
+            for key in dict.fromkeys(map(stem, (word, *singulars(word)))):
+                self._by_stem[key].append(word)
         self._defined: dict[str, list[Option]] = defaultdict(list)
         self._named: list[str] = []
         for term, other, evidence, sure in definitions(wording):
@@ -72,6 +73,7 @@ class Variants:
         targets = [reading.target for reading in self._meanings.values()]
         plurals = (word for word in self._standins.words if word not in self._meanings)
         bases = [base for word in plurals for base in singulars(word) if self._wording.count(base)]
+        bases = list(filter(is_content, bases))
         found = map(self.plain, (*self._standins.respaced, *targets, *self._named, *bases))
         return list(dict.fromkeys(found))
 
@@ -131,12 +133,14 @@ class Variants:
                 yield from self._standing_for.get(word, ()) if sure else ()
 
     def _is_verb_form(self, word: str, base: str) -> bool:
-        """Whether it is "leaking" to "leak". A "bearing", of which there are several, is not."""
-        is_thing = self._wording.count(word + "s") or self._wording.count(base + "ings")
-        return word.endswith(("ed", "ing")) and len(word) > len(base) and not is_thing
+        """Whether it is "leaking" to "leak". A "bearing", of which there are several, is not. And
+        in prose "welding" is a process, where "weld" is a joint."""
+        wording = self._wording
+        is_thing = wording.count(word + "s") or wording.count(base + "ings")
+        return is_participle_of(word, base) and not is_thing and not wording.is_prose
 
     def _occurs(self, text: str) -> bool:
-        return len(self._wording.find(self._wording.cut(text)).starts) > 0
+        return self._wording.uses(text) > 0
 
     def _vector(self, text: str) -> Matrix:
         assert self._vectors
@@ -167,7 +171,7 @@ class Variants:
         slips = process.extract(term, self._chinese, scorer=OSA.distance, score_cutoff=1, limit=20)
         for text, _distance, _at in slips if len(term) > 2 else ():
             if len(text) == len(term) and (cosine := self._cosine(term, text)) > 0:
-                is_rare = 5 * self._uses(text) <= self._uses(term)
+                is_rare = 5 * self._wording.uses(text) <= self._wording.uses(term)
                 reason = Reason.MISSPELLING if is_rare else Reason.SIBLING
                 yield Option(text, contrast(term, text) or reason, cosine, False)
         kept = process.extract(
@@ -179,15 +183,11 @@ class Variants:
             if is_short_form and (cosine := self._cosine(term, text)) > _SAME_VERB_COSINE:
                 yield Option(text, contrast(term, text) or Reason.ABBREVIATION, cosine, False)
 
-    def _uses(self, text: str) -> int:
-        phrase = self._wording.phrases.get(text)
-        return len(phrase.starts) if phrase else self._wording.count(text)
-
     def _code_lookalikes(self, term: str) -> Iterator[Option]:
-        """P101A is P-101A, but P-101B is another pump."""
+        """P101A is P-101A, but P-101B is another pump, and so is P1-01A."""
         near = process.extract(term, self._codes, scorer=OSA.distance, score_cutoff=2, limit=8)
         for text, _distance, _at in near:
-            same = text.replace("-", "") == term.replace("-", "")
+            same = text.replace("-", "") == term.replace("-", "") and not contrast(text, term)
             yield Option(text, Reason.SPACING if same else Reason.SIBLING, 1 if same else 0.2, same)
 
 

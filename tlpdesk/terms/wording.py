@@ -1,10 +1,12 @@
 """The text to be mined, as one array of words, and the phrases that recur in it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from tlpdesk.errors import UserError
@@ -23,6 +25,10 @@ MOST_WORDS = 5
 _MOST_PHRASES = 6_000
 # The vectors only have to tell near words from far ones, which a short training does.
 _WORDS_TO_SEE = 1_200_000
+_LATIN_WORD = regex.compile(r"\p{Latin}[\p{Latin}/-]*")
+_USUALLY = 0.8
+# Work orders leave out their articles. Text that keeps them shortens and misspells far less.
+_PROSE_ARTICLES = 0.04
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +46,8 @@ class Wording:
     def __init__(self, texts: Iterable[str], cutter: Cutter = plain_words) -> None:
         self._cutter = cutter
         self._of_chunk = cache(self._cut_chunk)
-        self.texts = list(dict.fromkeys(map(fold, texts)))
+        self._written = {fold(text): text for text in texts}
+        self.texts = list(self._written)
         self.index = index = {END: 0, GAP: 1}
         ids = [0]
         for text in self.texts:
@@ -76,6 +83,23 @@ class Wording:
         return int(self.counts[self.index[word]]) if word in self.index else 0
 
     @cached_property
+    def is_prose(self) -> bool:
+        articles = sum(map(self.count, ("the", "a", "an", "的")))
+        words = self.counts[[word[0].isalpha() for word in self.words]].sum()
+        return bool(articles > _PROSE_ARTICLES * words)
+
+    @cached_property
+    def acronyms(self) -> dict[str, bool]:
+        """Whether each word is usually written with several capitals: "EDTA" is, and "Ar" is not.
+        English passages all in capitals say nothing, and a word of those alone is left out."""
+        mixed = (text for text in self._written.values() if not text.isupper() or HAN.search(text))
+        uses, capitals = Counter[str](), Counter[str]()
+        for word, count in Counter(_LATIN_WORD.findall("\n".join(mixed))).items():
+            uses[fold(word)] += count
+            capitals[fold(word)] += count * (sum(map(str.isupper, word)) > 1)
+        return {word: capitals[word] > _USUALLY * count for word, count in uses.items()}
+
+    @cached_property
     def _by_word(self) -> tuple[Numbers, Numbers]:
         return np.argsort(self.ids, kind="stable"), np.cumsum(self.counts)
 
@@ -91,6 +115,10 @@ class Wording:
             for offset, id_ in enumerate(ids):
                 starts = starts[self.ids.take(starts + offset, mode="clip") == id_]
         return Phrase(tuple(words), starts, starts + len(words))
+
+    def uses(self, text: str) -> int:
+        """Of a word or a phrase."""
+        return len((self.phrases.get(text) or self.find(self.cut(text))).starts)
 
     @cached_property
     def phrases(self) -> dict[str, Phrase]:
