@@ -48,8 +48,13 @@ def test_from_candidates_to_a_unified_corpus(showing, tmp_path):
         Term("line"),
     ]
 
-    ui.click_cell(screen.dictionary.table, 1)
+    # An alias finds its term, and is not added as one.
+    ui.type("Fuel Lines")
     ui.press("Return")
+    assert screen.dictionary.table.hasFocus()
+    screen.dictionary.search.clear()
+    screen.dictionary.search.setFocus()
+    ui.press("Down Down Return")
     dialog = ui.dialog()
     dialog.broader.setText("fuel line")
     ui.press("Return")

@@ -111,6 +111,35 @@ def test_an_annotator_mines_their_own_share_and_takes_nothing_away(plant):
         ann.mining.accept("grease line")
         with pytest.raises(UserError, match="Only a decision-maker"):
             ann.terms.edit("fuel line", Term("fuel line", "Problem"))
+        with pytest.raises(UserError, match="Only a decision-maker"):
+            ann.terms.add(Term("fuel line", "Problem"))
+
+
+def test_adding_and_importing_keep_the_dictionary_sound(project, write):
+    terms = project.terms
+    terms.add(Term("cylinder", aliases=("cyl",)), "ram")
+    terms.add(Term("CYL", "Item"), Term("boom cylinder", broader=("cyl",)))
+    assert list(terms)[:2] == [
+        Term("boom cylinder", broader=("cylinder",)),
+        Term("cylinder", "Item", ("cyl",)),
+    ]
+    with pytest.raises(UserError, match="already a kind of"):
+        terms.import_list(write("a.csv", "term,broader\ncylinder,boom cylinder\n"))
+    change = terms.import_list(write("b.csv", "term,aliases\ncylinder,ram|cyln\n"))
+    assert "1, such as “ram”" in str(change)
+
+
+def test_a_passage_keeps_its_side_of_the_split_when_its_aliases_are_replaced(
+    project, write, tmp_path
+):
+    lines = [{"text": f"brg {'abcde'[n % 5]}{'vwxyz'[n // 5]}", "spans": []} for n in range(25)]
+    project.import_files(write("a.jsonl", lines))
+    project.terms.add(Term("bearing", aliases=("brg",)))
+    project.export(tmp_path / "old", format="huggingface")
+    project.mining.export_corpus(tmp_path / "new", "huggingface")
+    old, new = ({f.name: f.read_text() for f in tmp_path.glob(n)} for n in ("old/*l", "new/*l"))
+    assert len(old) == 3
+    assert new == {name: text.replace("brg", "bearing") for name, text in old.items()}
 
 
 def test_the_corpus_is_exported_with_aliases_replaced(project, write, tmp_path):

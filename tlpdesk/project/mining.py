@@ -4,7 +4,6 @@ import random
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from copy import copy
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -21,6 +20,7 @@ from tlpdesk.formats.sheets import csv_bytes
 from tlpdesk.formats.writers import Written
 from tlpdesk.i18n import _, ngettext
 from tlpdesk.progress import Progress, Update, silent
+from tlpdesk.project import writing
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Gate, Write
 from tlpdesk.project.labels import unknown_label
@@ -141,18 +141,15 @@ class Mining:
     def export_corpus(self, path: str | PathLike[str], format: str | None = None) -> Written:
         """As `Project.export` writes it, but with each alias replaced by its term. But a .csv file
         gets a row for each document, with its id, text and metadata."""
-        project = self._project
+        project, target = self._project, Path(path)
         if not any(term.aliases for term in project.terms):
             raise UserError(_("No term has an alias yet. Confirm or import some variants first."))
         replacer = Replacer(project.terms, project.segmenter())
-        if not format and (target := Path(path)).suffix.lower() == ".csv":
+        if not format and target.suffix.lower() == ".csv":
             refuse_overwriting(target, project.location.files)
             written = _write_sheet(list(map(replacer, project.records())), target)
         else:
-            # The same project but for its records, so that every format of export applies.
-            rewritten = copy(project)
-            vars(rewritten)["records"] = lambda layer=None: map(replacer, project.records(layer))
-            written = rewritten.export(path, format=format)
+            written = writing.export(project, target, format, rewrite=replacer)
         written.notices.append(_("Aliases replaced: {n:,}.").format(n=replacer.replaced))
         if replacer.kept:
             words = _("Aliases kept because a span starts or ends inside them: {n:,}.")

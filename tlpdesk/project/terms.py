@@ -21,7 +21,7 @@ from tlpdesk.store import annotations, rows
 from tlpdesk.store.codec import parse, to_json
 from tlpdesk.store.database import Connection, stamps
 from tlpdesk.store.rows import Row
-from tlpdesk.terms.dictionary import Dictionary, tidy
+from tlpdesk.terms.dictionary import Dictionary, main_spellings, tidy
 from tlpdesk.text.characters import fold
 from tlpdesk.text.words import apply_rule
 
@@ -77,14 +77,41 @@ class Terms:
         write.put("terms", stored)
 
     def add(self, *terms: Term | str) -> Change:
-        """A term that is known already gains the label and the aliases given here."""
+        """A term that is known already gains the label and the aliases given here. So does the
+        term of a text that is an alias."""
         given = [Term(term) if isinstance(term, str) else term for term in terms]
         title = _("Add terms")
         if len(given) == 1:
             title = _("Add the term {term}").format(term=given[0].text)
         with self._gate.write(title) as write:
-            add_terms(write, given)
+            self._add(write, given)
         return write.change
+
+    def _add(self, write: Write, terms: Iterable[Term]) -> int:
+        """Unlike an edit, this merges no terms, and stays quick on a long list."""
+        known = self._lexicon(write.db).terms
+        dictionary, main = Dictionary(known), main_spellings(known)
+        given = []
+        for term in (term for term in map(tidy, terms) if term.text):
+            text = main.get(fold(term.text), term.text)
+            old = dictionary.terms.get(fold(text), Term(text))
+            if term.label and old.label not in (None, term.label):
+                self._gate.standing(write.db).require_sight()
+            broader = tuple(main.get(fold(wide), wide) for wide in term.broader)
+            given.append(new := tidy(replace(term, text=text, broader=broader)))
+            for wide in new.broader:
+                dictionary.refuse_loop(text, wide)
+            dictionary.terms[fold(text)] = _joined(old, new)
+        count = add_terms(write, given)
+        main = main_spellings(dictionary.terms.values())
+        clashes = {a for t in given for a in t.aliases if fold(main[fold(a)]) != fold(t.text)}
+        if clashes:
+            words = _(
+                "Aliases that are not replaced, since each is also a term or another term's "
+                "alias: {n:,}, such as “{alias}”. Edit a term to merge them."
+            )
+            write.change.notices.append(words.format(n=len(clashes), alias=min(clashes)))
+        return count
 
     def edit(self, text: str, term: Term) -> Change:
         """Put `term` in the place of the term `text`. Another term that is named among its
@@ -105,9 +132,9 @@ class Terms:
             for at, term in enumerate(terms):
                 if term.label and term.label not in names:
                     terms[at] = replace(term, label=own.setdefault(fold(term.label), term.label))
-            count = add_terms(write, terms)
+            count = self._add(write, terms)
             added = ngettext("Added or updated {n:,} term.", "Added or updated {n:,} terms.", count)
-            write.change.notices += added.format(n=count), *file.notices
+            write.change.notices[:0] = added.format(n=count), *file.notices
         return write.change
 
     def export_list(self, path: str | PathLike[str], format: str | None = None) -> str:
@@ -172,6 +199,10 @@ def _row(term: Term, label_id: str | None) -> Row:
     return {"key": fold(term.text), "text": term.text, "label": label_id, **lists}
 
 
+def _joined(old: Term, new: Term) -> Term:
+    return tidy(Term(old.text, old.label, old.aliases + new.aliases, old.broader + new.broader))
+
+
 def _is_kept(old: Term, new: Term | None) -> bool:
     return new is old or (
         new is not None
@@ -198,8 +229,6 @@ def add_terms(write: Write, terms: Iterable[Term]) -> int:
     known = rows.get_rows(write.db, "terms", [fold(term.text) for term in given])
     for term in given:
         row = known.get(fold(term.text)) or _row(Term(term.text), None)
-        old = _term(row, None)
-        both = Term(old.text, None, old.aliases + term.aliases, old.broader + term.broader)
         label = ids[Kind.SPAN, term.label] if term.label else row["label"]
-        known[row["key"]] = _row(tidy(both), label)
+        known[row["key"]] = _row(_joined(_term(row, None), term), label)
     return write.put("terms", known)

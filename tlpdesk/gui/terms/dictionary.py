@@ -30,6 +30,7 @@ from tlpdesk.gui.terms.occurrences import OccurrencesPane
 from tlpdesk.gui.theme import M
 from tlpdesk.i18n import _
 from tlpdesk.project.change import Change
+from tlpdesk.terms.dictionary import Dictionary
 from tlpdesk.text.characters import fold
 
 Entry = Term | WordRule
@@ -85,6 +86,7 @@ class DictionaryTab(QWidget):
         super().__init__()
         self._desk, self._terms = desk, desk.project.terms
         self._listed: list[Entry] = []
+        self._added = ""
         self.search = field(_("Find a term, or type a new one and press Enter"), search=True)
         self.table, self.occurrences = Table(_("Terms")), OccurrencesPane(desk, service)
         self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
@@ -117,18 +119,20 @@ class DictionaryTab(QWidget):
         self.table.selectionModel().selectionChanged.connect(self._follow)
         self.table.doubleClicked.connect(self._edit)
         self.table.installEventFilter(self)
+        self.search.installEventFilter(self)
 
     def refresh(self) -> None:
         lexicon, wanted = self._terms.lexicon(), fold(self.search.text().strip())
         everything: list[Entry] = [*lexicon.rules, *lexicon.terms]
         found = [e for e in everything if not wanted or wanted in fold("\n".join(_spellings(e)))]
         if (listed := found[:_MOST_LISTED]) != self._listed or not listed:
-            chosen = {entry.text for entry in self._chosen()}
+            chosen = {self._added} if self._added else {entry.text for entry in self._chosen()}
             self._listed = listed
             header = [_("Text"), _("Kind"), _("Label"), _("Broader terms"), _("Aliases")]
             self.table.fill(header, list(map(_cells, listed)), words=5, wide=4, least=160)
             if places := [at for at, entry in enumerate(listed) if entry.text in chosen]:
                 self.table.selectRow(places[0])
+            self._added = ""
         self._pages.setCurrentIndex(0 if everything else 1)
         words = _("Terms: {terms:,}  ·  Word corrections: {rules:,}")
         summary = words.format(terms=len(lexicon.terms), rules=len(lexicon.rules))
@@ -145,12 +149,24 @@ class DictionaryTab(QWidget):
         self._remove.setEnabled(bool(chosen))
         self.edit.setEnabled(len(chosen) == 1 and isinstance(chosen[0], Term))
         self.occurrences.follow(*(_spellings(chosen[0]) if len(chosen) == 1 else ()))
+        if len(chosen) != 1:
+            self.occurrences.summary.set_text(_("Select a term to see where it occurs."))
 
     def _add(self) -> None:
-        if words := self.search.text().strip():
-            self.search.clear()
-            self._desk.write_undoably(partial(self._terms.add, words))
+        """A spelling that is in already is found instead."""
         self.search.setFocus()
+        term = Dictionary(self._terms).find(self.search.text())
+        if term in self._listed:
+            self._go_to(self._listed.index(term))
+        elif term.text and not self._desk.standing.read_only:
+            self.search.clear()
+            self._added = term.text
+            self._desk.write_undoably(partial(self._terms.add, term.text))
+
+    def _go_to(self, at: int) -> None:
+        if self._listed:
+            self.table.selectRow(at)
+            self.table.setFocus()
 
     def _edit(self) -> None:
         for entry in self._chosen() if self.edit.isEnabled() and self.edit.isVisible() else ():
@@ -167,6 +183,10 @@ class DictionaryTab(QWidget):
         if not isinstance(event, QKeyEvent) or event.type() != QKeyEvent.Type.KeyPress:
             return False
         key = Qt.Key
+        if watched is self.search:
+            if leaves := event.key() == key.Key_Down:
+                self._go_to(min(selected_rows(self.table), default=0))
+            return leaves
         actions = {key.Key_Return: self._edit, key.Key_Enter: self._edit}
         if action := (actions | {key.Key_Delete: self._remove_selected}).get(key(event.key())):
             action()

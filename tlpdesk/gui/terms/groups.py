@@ -20,7 +20,7 @@ from tlpdesk.terms.proposals import CONTRASTS, REASONS, Group
 from tlpdesk.text.characters import fold
 
 _KEY, _TEXT, _COUNT, _REASON = range(4)
-_ROWS_IN_VIEW = 7
+_FEWEST_ROWS, _MOST_ROWS = 3, 9
 _Check = Qt.CheckState
 
 
@@ -47,7 +47,6 @@ class GroupsTab(Queue[Group]):
         options.horizontalHeader().setStretchLastSection(True)
         for at, width in enumerate((48, 280, 64)):
             options.setColumnWidth(at, width)
-        options.setFixedHeight(32 * _ROWS_IN_VIEW + options.horizontalHeader().sizeHint().height())
         options.installEventFilter(self)
         options.itemChanged.connect(self._note_tick)
         options.currentCellChanged.connect(lambda *_cells: self._follow())
@@ -89,6 +88,10 @@ class GroupsTab(Queue[Group]):
         options.blockSignals(True)
         options.setRowCount(0)
         options.setRowCount(len(group.options))
+        # A tick that lies out of sight would be confirmed unread.
+        rows = min(max(len(group.options), _FEWEST_ROWS), _MOST_ROWS)
+        edges = options.horizontalHeader().sizeHint().height() + 2 * options.frameWidth()
+        options.setFixedHeight(rows * options.verticalHeader().defaultSectionSize() + edges)
         for at, option in enumerate(group.options):
             why = REASONS[option.reason] + (f": {option.evidence}" if option.evidence else "")
             cells = (DIGIT_KEYS[at : at + 1], option.text, f"{option.count:,}", why)
