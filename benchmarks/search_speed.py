@@ -25,6 +25,8 @@ SEARCHES = {
     "ranked": Request("leak"),
     "phrase": Request("oil leak", "phrase"),
     "regex": Request(r"leak(s|ing)\b", "regex"),
+    "regex_inner": Request(r"\w+ (hose|pipe)s?\b", "regex"),
+    "regex_no_letters": Request(r"\d{3,}", "regex"),
     "ranked_code": Request("L/H boom cylinder"),
     "ranked_sentence": Request(
         "the hydraulic hose on the bucket cylinder burst and is leaking oil"

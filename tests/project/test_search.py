@@ -2,6 +2,7 @@ import pytest
 
 from tlpdesk import Project, Span, State, UserError
 from tlpdesk.corpus.lexicon import Term
+from tlpdesk.project import search
 from tlpdesk.search import indexer
 from tlpdesk.search.index import Index
 from tlpdesk.search.request import Filter, Request
@@ -40,6 +41,19 @@ def test_the_index_follows_imports_splits_removals_and_undo(project, write):
     assert found(project, "seal", "text") == ["pump leak, new seal", "油泵 seal"]
     project.terms.add(Term("pump", aliases=("油泵",)))
     assert project.search.find("pump").holding == 2
+
+
+def test_a_glance_gives_the_first_hits_of_a_large_project(orders, monkeypatch):
+    request, where = Request(r"\d", "regex"), Filter(meta=(("Cost", ">100"),))
+    assert not orders.search.glance(request)
+    monkeypatch.setattr(search, "GLANCED", 2)
+    first, every = orders.search.glance(request, where), orders.search.find(request, where)
+    assert (first.ids(), len(every)) == (every.ids()[:2], 5)
+
+
+def test_a_formula_or_a_code_is_found_by_its_parts(project, write):
+    project.import_files(write("a.jsonl", [{"text": "the Sr1-xHoxCoO3 cell"}, {"text": "door"}]))
+    assert len(project.search.find("Sr0.7Ho0.3CoO3")) == 1
 
 
 def test_filters_follow_edits(orders):

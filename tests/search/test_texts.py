@@ -9,6 +9,7 @@ from tlpdesk import UserError
 from tlpdesk.progress import silent
 from tlpdesk.search import patterns
 from tlpdesk.search.concordance import concordance
+from tlpdesk.search.literals import needed_texts
 from tlpdesk.search.request import Request
 from tlpdesk.search.texts import Texts
 from tlpdesk.text.characters import fold
@@ -105,6 +106,34 @@ def test_skipping_passages_loses_no_match_of_an_expression(pattern):
     strings = ["ac", "ABC", "a bb", "xabbc", ""]
     expected = [m[0] for s in strings for m in re.finditer(pattern, s, re.IGNORECASE) if m[0]]
     assert matches(strings, pattern, "regex") == expected
+
+
+PIECES = [*"abAB焊 .|()?*+^$", "(?:", "(?!", "{0}", "{2}", "{,1}", r"\b", r"\.", r"\x61", "[a|)]"]
+
+
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=7).map("".join))
+def test_every_match_holds_a_text_that_its_expression_needs(pattern):
+    try:
+        compiled = patterns.compile_pattern(pattern)
+    except UserError:
+        return
+    needed = needed_texts(pattern) or [""]
+    for match in compiled.finditer("aabBa.b 焊a)bbb|焊焊 ab"):
+        assert any(fold(text) in fold(match[0]) for text in needed)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "needed"),
+    [
+        (r"\w+ (hose|pipe)s?\b", ("hose", "pipe")),
+        (r"[A-Z]+-\d+", ("-",)),
+        (r"\d+\.5 ?mm|(?:泄|渗)漏油", (".5", "漏油")),
+        (r"leak|\d+", ()),
+        (r"(leak){e<=1}", ()),
+    ],
+)
+def test_the_plain_text_of_an_expression_is_found_anywhere_in_it(pattern, needed):
+    assert needed_texts(pattern) == needed
 
 
 @pytest.mark.parametrize(

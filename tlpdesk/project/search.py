@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 ANYWHERE = Filter()
 _DEFAULTS = Request("")
+GLANCED = 20_000
 _MOST_VALUES = 200
 
 
@@ -63,6 +64,18 @@ class Search:
             from tlpdesk.search.ranking import rank
 
             return rank(self._indexing().knowledge(live, progress), request, allowed, progress)
+
+    def glance(self, request: Request, where: Filter = ANYWHERE) -> Hits:
+        """The first hits of a concordance in the order of the documents, to show while `find` reads
+        on. A project that takes no longer to search whole gives none."""
+        request.check()
+        with self._lock:
+            _live, allowed = self._masks(where, silent)
+            places = self._places[allowed]
+            if len(places) <= 2 * GLANCED:
+                return Hits()
+            early = allowed & (self._places < np.partition(places, GLANCED)[GLANCED])
+            return concordance(self._texts, request, early, self._places, silent)
 
     def values(self, column: str) -> list[str]:
         """The commonest values of a metadata column, in order."""

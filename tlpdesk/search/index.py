@@ -14,7 +14,7 @@ from tlpdesk.search.request import Numbers
 from tlpdesk.search.words import CHARACTER, RECIPE, Analyser
 
 # Raise it when the same text would give other words.
-_FORMAT = 2
+_FORMAT = 3
 # Text that came from a database cannot hold a lone surrogate, so this one marks where a text ends.
 _BETWEEN = "\ud800"
 _REMEMBERED = 300_000

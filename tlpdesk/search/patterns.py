@@ -9,6 +9,7 @@ import regex
 from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
 from tlpdesk.progress import Progress, Update
+from tlpdesk.search.literals import needed_texts
 from tlpdesk.search.request import Mask, Numbers
 from tlpdesk.search.texts import Texts
 
@@ -20,8 +21,6 @@ _BLOCK = 20_000
 # The library writes out every repeat as it compiles, which no timeout stops.
 _MOST_REPEATS = 100_000
 _REPEAT = regex.compile(r"(\)?)[\s?*+]*\{\s*(\d[\d\s]*)")
-_ESCAPE, _GROUP = regex.compile(r"(?s)\\."), regex.compile(r"\([^()]*\)")
-_OPENING = regex.compile(r"(?:\\b|\^)?((?:[a-zA-Z0-9 \p{Han}/-](?![?*{]))+)")
 
 
 def compile_pattern(pattern: str) -> regex.Pattern[str]:
@@ -41,18 +40,12 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
         ) from None
 
 
-def _has_branches(pattern: str) -> bool:
-    """Whether a | may lie outside every group. Sets can hide brackets, so with one it may."""
-    rest = _ESCAPE.sub("", pattern)
-    return "|" in (rest if "[" in rest else _GROUP.sub("", rest))
-
-
 def _candidates(texts: Texts, pattern: str, allowed: Mask) -> Numbers:
-    """Where every match must start with the same letters, only passages with them are tried."""
-    opening = None if _has_branches(pattern) or "(?" in pattern else _OPENING.match(pattern)
-    if opening:
+    """Where every match must hold one of a few texts, only passages with one are tried."""
+    if needed := needed_texts(pattern):
         holding = np.zeros_like(allowed)
-        holding[texts.rows_at(texts.find(opening[1]))] = True
+        for text in needed:
+            holding[texts.rows_at(texts.find(text))] = True
         allowed = allowed & holding
     return np.flatnonzero(allowed)
 

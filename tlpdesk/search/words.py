@@ -16,7 +16,7 @@ from tlpdesk.vectors.recipe import SEARCH, Token, Tokenizer
 RECIPE = replace(SEARCH, aliases=False)
 # Han characters are indexed beside their words, under a sign that no word can hold.
 CHARACTER = " "
-_JOINT = regex.compile("[-/_]")
+_JOINT = regex.compile(r"[-/_]|(?<=[a-z]{2})(?=\d)|(?<=\d)(?=[a-z]{2})")
 _CHUNK = regex.compile(r"[^\s\x1c-\x1f]+")
 
 
@@ -34,8 +34,9 @@ class Analyser:
         return [chunk] if chunk.isascii() and chunk.isdigit() else self._tokenizer(chunk)
 
     def parts(self, word: str) -> list[str]:
-        """What else a word counts as: its Han characters, or the pieces of "ni-based"."""
-        if word.isascii() and word.isalnum():
+        """What else a word counts as: its Han characters, or the pieces of "ni-based", and of a
+        code or a formula such as "shd24"."""
+        if word.isascii() and (word.isalpha() or word.isdigit()):
             return []
         pieces = _JOINT.split(word)
         long = (piece for piece in pieces if len(pieces) > 1 and len(piece) > 1)

@@ -11,7 +11,7 @@ from tlpdesk.corpus.passage import Passage
 from tlpdesk.gui import theme
 from tlpdesk.gui.controls import tooltip
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.documents.rows import PassageRows
+from tlpdesk.gui.documents import rows as documents
 from tlpdesk.gui.passage.layout import face
 from tlpdesk.gui.tables import LEFT, RIGHT, ROOT, Index, Role
 from tlpdesk.i18n import _
@@ -40,7 +40,7 @@ def facts(passage: Passage) -> list[str]:
     return [f"{name}: {value}" for name, value in passage.meta.items() if value not in (None, "")]
 
 
-class HitRows(PassageRows):
+class HitRows(documents.PassageRows):
     """A ranking uses only the column MATCH for its text."""
 
     def __init__(self, parent: QObject, desk: Desk) -> None:
@@ -88,18 +88,13 @@ class HitRows(PassageRows):
         return title if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
-        wanted = (Role.DisplayRole, Role.ToolTipRole, Role.DecorationRole, Role.ForegroundRole)
-        if role not in wanted or (passage := self.passage(index.row())) is None:
+        row, column = index.row(), index.column()
+        if column == STATE or role == Role.ForegroundRole:
+            return super().data(self.index(row, documents.STATE), role)
+        if role not in (Role.DisplayRole, Role.ToolTipRole) or not (passage := self.passage(row)):
             return None
-        column, (state, icon, colour) = index.column(), theme.STATES[passage.state]
-        if role == Role.DecorationRole:
-            return theme.icon(icon, colour) if column == STATE else None
-        if role == Role.ForegroundRole:
-            return QColor(theme.colours().muted)
-        if column == STATE:
-            words = state
-        elif column != DOCUMENT:
-            words = passage.text[slice(*self.stretch(index.row(), column, passage))]
+        if column != DOCUMENT:
+            words = passage.text[slice(*self.stretch(row, column, passage))]
         elif passage.title == passage.source and passage.meta:
             # A row with no id is better known by its metadata than by its file's name.
             words = " · ".join(str(value) for value in passage.meta.values() if value)

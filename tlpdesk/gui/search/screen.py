@@ -29,13 +29,16 @@ from tlpdesk.i18n import _, ngettext
 from tlpdesk.search.listing import summary
 from tlpdesk.search.request import Filter, Hits, Mode, Request
 
-# The screen's own keys.
+Asked = tuple[Request, Filter]
+
 _MODES: dict[Mode, tuple[str, str]] = {
     "ranked": (_("Ranked"), _("The best passages first, also those that say it differently")),
     "exact": (_("Exact"), _("These very characters, also inside words")),
     "phrase": (_("Phrase"), _("These whole words in this order, whatever punctuation parts them")),
     "regex": (_("Regex"), _("A regular expression, such as P-\\d+")),
 }
+# An expression is tried on one passage after another, so its first hits are known early.
+_READ_IN_ORDER = ("regex", "document", False)
 _TYPING_MS = 200
 # Quicker work than this shows no progress, which would only flicker.
 _PATIENCE_MS = 300
@@ -50,7 +53,7 @@ class SearchScreen(QStackedWidget):
         super().__init__()
         self._desk, self._service = desk, desk.service(service.Searcher)
         self._without: list[str] = []
-        self._shown: tuple[Request, Filter] | None = None
+        self._shown: Asked | None = None
         self.query = field(_("A word, a part number or a whole paragraph"), search=True)
         self.query.installEventFilter(self)
         self.modes = {
@@ -166,12 +169,28 @@ class SearchScreen(QStackedWidget):
     def search(self) -> None:
         self._typing.stop()
         asked = self.request(), self.filters.filter()
-        if asked[0].text.strip():
-            done = partial(self._present, asked)
-            self._service.call("find", "find", *asked, done=done, failed=self._refuse)
-        else:  # This also supersedes a search that is under way, and starts the indexing.
+        if not asked[0].text.strip():
+            # This also supersedes a search that is under way, and starts the indexing.
             self._service.call("find", "wake", done=lambda _nothing: None)
             self._present(None, Hits())
+        elif (self.mode, *self.results.order) == _READ_IN_ORDER and asked != self._shown:
+            self._ask("glance", asked, self._glance)
+        else:
+            self._ask("find", asked, self._present)
+
+    def _ask(self, method: str, asked: Asked, done: Callable[[Asked, Hits], None]) -> None:
+        self._service.call("find", method, *asked, done=partial(done, asked), failed=self._refuse)
+
+    def _glance(self, asked: Asked, first: Hits) -> None:
+        """These are not all the hits, so they are neither counted, exported nor annotated."""
+        if len(first):
+            self._present(asked, first)
+            self._summary = _("Searching") + "…"
+            self.summary.set_text(self._summary)
+            for each in (self.export, self.annotate):
+                each.setEnabled(False)
+            self._count_queue()
+        self._ask("find", asked, self._present)
 
     def refresh(self) -> None:
         """Follow a change to the project."""
@@ -191,7 +210,7 @@ class SearchScreen(QStackedWidget):
 
         self._desk.read(self, read, offer)
 
-    def _present(self, asked: tuple[Request, Filter] | None, hits: Hits, problem: str = "") -> None:
+    def _present(self, asked: Asked | None, hits: Hits, problem: str = "") -> None:
         same, self._shown = asked == self._shown, asked
         self.results.present(hits, asked[0].text if asked else "", same_search=same)
         self._pages.setCurrentWidget(
@@ -261,7 +280,7 @@ class SearchScreen(QStackedWidget):
         exchange.measure_methods(self, self._desk, self.options.threshold.value())
 
     def _count_queue(self) -> None:
-        count = self.results.queue_length()
+        count = self.results.queue_length() if self.annotate.isEnabled() else 0
         words = ngettext("Annotate {n:,} passage", "Annotate {n:,} passages", count)
         self.annotate.setText(" " + (words.format(n=count) if count else _("Annotate these")))
 

@@ -31,6 +31,9 @@ class Searcher:
     def find(self, request: Request, where: Filter) -> Hits:
         return self._search.find(request, where, self._progress)
 
+    def glance(self, request: Request, where: Filter) -> Hits:
+        return self._search.glance(request, where)
+
     def values(self, column: str) -> list[str]:
         return self._search.values(column)
 
