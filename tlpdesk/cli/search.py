@@ -10,6 +10,7 @@ from typer import Argument, Option
 from tlpdesk.cli import options
 from tlpdesk.cli.console import print_table, progress_bar, say
 from tlpdesk.errors import UserError
+from tlpdesk.formats.inputs import InputFile, ReadOptions
 from tlpdesk.i18n import _
 
 _WHERE = re.compile(r"(.+?)\s*((?:!=|[<>=~]).*)", re.DOTALL)
@@ -29,6 +30,7 @@ def _condition(text: str) -> tuple[str, str]:
 
 def search(
     source: options.SourcePath,
+    reading: ReadOptions,
     query: Annotated[str | None, Argument(metavar="[QUERY]", show_default=False)] = None,
     queries: Annotated[
         Path | None, Option(metavar="FILE", help=_("TREC topics, JSONL, CSV, or one a line."))
@@ -69,16 +71,11 @@ def search(
         int | None, Option(min=0, help=_("How many hits: 20 on screen, and 0 for all."))
     ] = None,
     json: options.Json = False,
-    input_format: options.InputFormat = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
 ) -> None:
     import msgspec
 
     from tlpdesk.corpus.annotation import State
     from tlpdesk.formats.atomic import check_writable, refuse_overwriting, replacing
-    from tlpdesk.formats.inputs import InputFile, ReadOptions
     from tlpdesk.formats.trec import read_judgements, read_queries, write_run
     from tlpdesk.project.source import Source
     from tlpdesk.search import listing
@@ -101,7 +98,7 @@ def search(
     )
     request.check()
     wanted = Filter(label, state and State(state), annotator, tuple(map(_condition, where or ())))
-    found = Source(source, ReadOptions(input_format, encoding, text_column, id_column))
+    found = Source(source, reading)
     if out:
         refuse_overwriting(out, [*found.location.files, *filter(None, (queries, qrels))])
         check_writable(out)

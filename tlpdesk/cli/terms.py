@@ -8,6 +8,7 @@ from typer import Option
 from tlpdesk.cli import options
 from tlpdesk.cli.console import print_table, progress_bar, say
 from tlpdesk.errors import UserError
+from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.i18n import _
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ _LISTED = 30
 
 def terms(
     source: options.SourcePath,
+    reading: ReadOptions,
     show: Annotated[Show | None, Option(help=_("What to list: normally candidates."))] = None,
     term: Annotated[
         str | None, Option(metavar="TEXT", help=_("The one term to show or to edit."))
@@ -63,13 +65,8 @@ def terms(
     export_corpus: Annotated[
         Path | None, Option(metavar="FILE", help=_("Write the corpus with aliases replaced."))
     ] = None,
-    input_format: options.InputFormat = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
 ) -> None:
     from tlpdesk.formats.atomic import check_writable, refuse_overwriting
-    from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.project.source import Source
 
     edits = aliases is not None or broader is not None or (label is not None and not accept)
@@ -77,7 +74,7 @@ def terms(
         raise UserError(_("Name the term with --term."))
     if format and not export:
         raise UserError(_("--format is for --export. Use --input-format for the SOURCE."))
-    found = Source(source, ReadOptions(input_format, encoding, text_column, id_column))
+    found = Source(source, reading)
     for target in filter(None, (out, export, export_corpus)):
         refuse_overwriting(target, [*found.location.files, *filter(None, [import_list])])
         check_writable(target)
