@@ -24,7 +24,7 @@ LEXICON_TABLES = ("terms", "word_rules")
 # it.
 ISSUED, GIVEN = "issued", "given"
 # The settings that the project decides for its packs.
-SHARED_SETTINGS = (suggestions.SWITCH, suggestions.BASE)
+SHARED_SETTINGS = (suggestions.SWITCH, suggestions.BASE, "routing", "routing examples")
 
 
 @dataclass

@@ -26,8 +26,7 @@ from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Gate, Write
 from tlpdesk.project.labels import unknown_label
 from tlpdesk.project.routing_entities import Recogniser
-from tlpdesk.project.seeding import _values as cell_values
-from tlpdesk.project.seeding import find_column
+from tlpdesk.project.seeding import cell_values, find_column
 from tlpdesk.reports.routing import Router
 from tlpdesk.reports.routing_proposing import propose
 from tlpdesk.reports.routing_values import MOST_DEPARTMENTS, Department, Route, Rules

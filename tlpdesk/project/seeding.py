@@ -34,7 +34,7 @@ def find_column(names: list[str], asked: str) -> str:
     return found
 
 
-def _values(cell: object) -> list[str]:
+def cell_values(cell: object) -> list[str]:
     pieces = cell if isinstance(cell, list) else _BETWEEN.split("" if cell is None else str(cell))
     values = (" ".join(str(piece).split()) for piece in pieces)
     return [value for value in values if column_key(value) not in _BLANKS]
@@ -46,7 +46,9 @@ def seed(write: Write, asked: str) -> str:
     column = find_column(list(dict.fromkeys(columns)), asked)
     rows = passages.matching_rows(write.db, CORPUS, Query(), write.codec)
     cells = [
-        (row, own) for row in rows if (own := _values(msgspec.json.decode(row.meta).get(column)))
+        (row, own)
+        for row in rows
+        if (own := cell_values(msgspec.json.decode(row.meta).get(column)))
     ]
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for _row, values in cells:
