@@ -186,6 +186,8 @@ def test_awkward_texts_long_ones_and_hundreds_of_labels():
         learner.practise()
     assert found(learner, "换" + chr(0x5000 + 250) + "。") == [(chr(0x5000 + 250), "L250")]
     learner.learn(999, example(*[("泵", "L1"), "漏油。"] * 700))
+    for _step in range(60):
+        learner.practise()
     assert found(learner, "泵漏油。" * 600) == [("泵", "L1")] * 600
     for text in (*texts, "a\ud800b"):
         spans = learner.suggest(text).spans
