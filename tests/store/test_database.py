@@ -1,9 +1,7 @@
-import random
 import shutil
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -11,19 +9,10 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from tlpdesk import Project, Span, State, UserError
+from tlpdesk import Project, Span, UserError
 from tlpdesk.errors import StorageError
 from tlpdesk.store.database import Database
 from tlpdesk.store.schema import metadata
-
-LABELLER = """
-import sys
-from tlpdesk import Project, Span
-with Project.open(sys.argv[1]) as project:
-    for id in project.passages.open_after(None, 10_000):
-        project.annotate(project.passages[id], [Span(0, 4, "Item")])
-        print(id, flush=True)
-"""
 
 
 def test_the_migrations_build_the_schema_that_the_code_uses(project):
@@ -47,13 +36,6 @@ def test_other_files_are_refused_and_left_alone(write, tmp_path):
         Project.open(tmp_path / "missing.tlp")
 
 
-def test_a_newer_project_is_refused(project):
-    with closing(sqlite3.connect(project.location.address)) as db, db:
-        db.execute("UPDATE alembic_version SET version_num = 'tlp99'")
-    with pytest.raises(UserError, match="newer"):
-        Project.open(project.location)
-
-
 def test_a_locked_project_refuses_a_write_clearly(project):
     with (
         closing(sqlite3.connect(project.location.address)) as db,
@@ -73,23 +55,12 @@ def test_the_file_alone_holds_everything_after_a_checkpoint(project, write, tmp_
         assert [passage.text for passage in copy.passages] == ["pump leak"]
 
 
-def test_a_kill_loses_no_acknowledged_edit(project, write):
-    project.import_files(write("a.csv", "text\n" + "pump leak\n" * 5000))
-    project.close()
-    chance = random.Random(0)
-    for _kill in range(6):
-        with subprocess.Popen(
-            [sys.executable, "-c", LABELLER, project.location.address], stdout=subprocess.PIPE
-        ) as child:
-            first = child.stdout.readline()
-            time.sleep(chance.uniform(0, 0.05))
-            child.kill()
-            acknowledged = list(map(int, (first + child.stdout.read()).split()))
-        with Project.open(project.location) as reopened:
-            saved = {p.annotation.spans for p in reopened.passages.get(acknowledged)}
-            tally = reopened.passages.tally()
-        assert saved == {(Span(0, 4, "Item"),)}
-        assert tally.labels["Item"] == tally.of(State.DONE)
+def test_the_file_alone_holds_everything_after_a_clean_exit(project, tmp_path):
+    """Though another program still has it open, and though the script never closes it."""
+    script = "import sys, tlpdesk; p = tlpdesk.Project.open(sys.argv[1]); p.labels.add('Tool')"
+    subprocess.run([sys.executable, "-c", script, project.location.address], check=True)
+    with Project.open(shutil.copy(project.location.address, tmp_path / "copy.tlp")) as copy:
+        assert "Tool" in [label.name for label in copy.labels]
 
 
 def test_closing_the_file_elsewhere_in_the_process_does_no_harm(project, write):

@@ -52,6 +52,7 @@ _TABLE = [
         ("import_folder", _("Import a folder…")),
         ("export", _("Export…"), "Ctrl+E"),
         ("merge", _("Merge packs…")),
+        ("restore", _("Restore from a backup…")),
         ("identity", _("Work as someone else…")),
         ("close", _("Close project")),
         ("quit", _("Quit"), "Ctrl+Q"),

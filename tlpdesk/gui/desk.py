@@ -1,17 +1,22 @@
 """A project as it is open in the window: what all screens share, and how they write to it."""
 
+import dataclasses
+import hashlib
+import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
+from tlpdesk import userdata
 from tlpdesk.corpus.annotation import Annotation, State
 from tlpdesk.corpus.passage import Passage, Tally
 from tlpdesk.corpus.scheme import Kind, Label
 from tlpdesk.corpus.scores import percent
 from tlpdesk.gui.background import Jobs, Service
+from tlpdesk.gui.backups import Backups
 from tlpdesk.gui.suggestions import Suggestions
 from tlpdesk.gui.threads import Courier, Reader, Task, Writer
 from tlpdesk.i18n import _
@@ -40,13 +45,23 @@ _EVERYTHING = {
 }
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Message:
     text: str
     failed: bool = False
     offer: str = ""
     action: Callable[[], object] | None = None
     fleeting: bool = False
+
+
+def _sign_of(location: Location) -> QLockFile:
+    """Tells this user's other windows that the project is open. It lapses with its process."""
+    digest = hashlib.blake2b(os.fsencode(os.path.realpath(location.address)), digest_size=8)
+    with suppress(OSError):
+        userdata.folder().mkdir(parents=True, exist_ok=True)
+    sign = QLockFile(str(userdata.folder() / f"{digest.hexdigest()}.open"))
+    sign.setStaleLockTime(0)
+    return sign
 
 
 class Desk(QObject):
@@ -76,7 +91,7 @@ class Desk(QObject):
         self.typing = False
         self.stalled = ""
         self.unsaved: dict[int, Annotation] = {}
-        self._version = project.version
+        self._version = 0
         self._courier = Courier(self)
         self._writer = Writer(self._courier, self._stall, project.checkpoint)
         self.reader = Reader(self._courier)
@@ -96,10 +111,22 @@ class Desk(QObject):
         self._poll_timer = QTimer(self, interval=_POLL_MS)
         self._poll_timer.timeout.connect(self._poll)
         self._poll_timer.start()
-        self._reload(_EVERYTHING)
+        self._backups = Backups(self, self._courier, project, self.fail)
+        self._sign = _sign_of(location)
+        self.is_second = not self._sign.tryLock(0) and (
+            self._sign.error() == QLockFile.LockError.LockFailedError
+        )
+        try:
+            self._version = project.version
+            self._reload(_EVERYTHING)
+        except BaseException:
+            self.close()
+            raise
         self._count()
 
     def close(self) -> None:
+        self._sign.unlock()
+        self._backups.close()
         self._poll_timer.stop()
         self._tally_timer.stop()
         self._courier.close()
@@ -313,6 +340,8 @@ class Desk(QObject):
         project = self.project
         if tables & {"people", "assignments", "settings"}:
             self.standing = project.standing()
+            if project.read_only:
+                self.standing = dataclasses.replace(self.standing, read_only=True)
         if "labels" in tables:
             self._scheme = {
                 kind: {label.name: label for label in project.labels.of_kind(kind)} for kind in Kind

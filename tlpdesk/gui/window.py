@@ -1,7 +1,7 @@
 """The main window: it holds the welcome screen or one open project, and the menus."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -19,9 +19,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from tlpdesk import userdata
-from tlpdesk.errors import LoginError, UserError
-from tlpdesk.formats.atomic import replacing
+from tlpdesk.errors import LoginError, StorageError, UserError
+from tlpdesk.formats.atomic import replacing, unused_path
 from tlpdesk.gui import files, theme
+from tlpdesk.gui.backups import RestoreDialog
 from tlpdesk.gui.commands import COMMANDS, MENUS, THEMES, bind, use_keys
 from tlpdesk.gui.controls import ask, literal
 from tlpdesk.gui.desk import Desk, Message
@@ -31,10 +32,13 @@ from tlpdesk.gui.palette import Palette
 from tlpdesk.gui.status import Toast
 from tlpdesk.gui.team.dialogs import IdentityDialog, ServerDialog
 from tlpdesk.gui.team.packs import merge_packs
+from tlpdesk.gui.threads import explain
 from tlpdesk.gui.welcome import NameDialog, NewProjectDialog, Welcome
 from tlpdesk.gui.workspace import Workspace
 from tlpdesk.i18n import _
+from tlpdesk.jobs import tasks
 from tlpdesk.location import SUFFIX, Location, Place
+from tlpdesk.project.backups import backups_of
 from tlpdesk.project.samples import sample_project
 
 _RECENT_KEPT = 20
@@ -59,6 +63,9 @@ class Window(QMainWindow):
                 "new": self.new_project,
                 "open": self._choose_project,
                 "connect": self._connect,
+                "restore": lambda: self._restore(
+                    self.workspace.desk.project.location if self.workspace else None
+                ),
                 "identity": self._choose_identity,
                 "close": lambda: self._leave(self._show_welcome),
                 "quit": self.close,
@@ -128,19 +135,16 @@ class Window(QMainWindow):
 
     def _enter(self, location: Location, dropped: list[Path] | None) -> None:
         preferences, address = self.preferences, location.address
+        user = preferences.identities.get(address, preferences.name)
         try:
-            desk = Desk(
-                self, location, preferences.identities.get(address, preferences.name), preferences
-            )
-        except UserError as error:
-            self._show_welcome()
-            if location.is_server:
-                asks_first = isinstance(error, LoginError) and not location.password
-                self._connect(location, "" if asks_first else str(error))
-            else:
-                self.fail(str(error))
+            with ExitStack() as failing:
+                desk = Desk(self, location, user, preferences)
+                failing.callback(desk.close)
+                self.workspace = workspace = Workspace(desk, preferences.places.get(address, 0))
+                failing.pop_all()
+        except Exception as error:
+            self._refuse(location, error)
             return
-        self.workspace = workspace = Workspace(desk, preferences.places.get(address, 0))
         desk.said.connect(self.toast.say)
         workspace.switched.connect(self.toast.retire)
         desk.recovered.connect(self.toast.hide)
@@ -156,11 +160,52 @@ class Window(QMainWindow):
             else "documents"
         )
         self._remember(workspace)
+        self._give_notices(desk)
         if dropped:
             workspace.import_files(dropped)
         elif desk.standing.shared_out and not desk.standing.person.id and not self._just_chosen:
             self._choose_identity()
         self._just_chosen = False
+
+    def _refuse(self, location: Location, error: Exception) -> None:
+        self._show_welcome()
+        reason = explain(error)
+        if location.is_server:
+            asks_first = isinstance(error, LoginError) and not location.password
+            self._connect(location, "" if asks_first else reason)
+        elif backups_of(location) and not isinstance(error, StorageError):
+            restore = partial(self._restore, location)
+            self.toast.say(Message(reason, True, COMMANDS["restore"].title, restore))
+        else:
+            self.fail(reason)
+
+    def _restore(self, location: Location | None) -> None:
+        RestoreDialog(self, location, self.open_project).open()
+
+    def _give_notices(self, desk: Desk) -> None:
+        project = desk.project
+        if project.read_only:
+            words = _("{path} cannot be written where it is, so it is open for reading only.")
+            copy = partial(self._work_on_copy, desk)
+            desk.say(words.format(path=project.location), _("Work on a copy…"), copy)
+            return
+        second = _(
+            "{name} is open in another window too. Both save to it, and each shows the other's "
+            "changes."
+        )
+        notices = project.notices + [second.format(name=project.location.name)] * desk.is_second
+        if notices:
+            desk.say("\n".join(notices))
+
+    def _work_on_copy(self, desk: Desk) -> None:
+        def copy(target: Path) -> None:
+            place = Location.of(target)
+            desk.start(
+                "copy", _("Copying"), tasks.copy, place, done=lambda _said: self.open_project(place)
+            )
+
+        proposed = userdata.projects_folder() / Path(desk.project.location.address).name
+        files.choose_target(self, _("Work on a copy"), unused_path(proposed), copy, replaces=False)
 
     def _leave(self, then: Callable[[], object]) -> None:
         """Close the project, if one is open, without dropping an edit unasked."""
@@ -202,6 +247,13 @@ class Window(QMainWindow):
                 )
                 ask(self, _("Still working"), question, _("Stop and close"), close)
             else:
+                try:
+                    desk.project.checkpoint()
+                except StorageError as error:
+                    ask(self, _("Saved in two files"), str(error), _("Close anyway"), close)
+                    return
+                except UserError:  # A damaged project has been reported, and must still close.
+                    pass
                 close()
 
         check()

@@ -1,6 +1,6 @@
 """`Project`, the documented Python API."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import index
 from os import PathLike
@@ -39,6 +39,7 @@ from tlpdesk.store import documents, passages, steps
 from tlpdesk.store.codec import to_json
 from tlpdesk.store.database import LOCK_WAIT_SECONDS, Database, fresh_database, stamps
 from tlpdesk.store.passages import CORPUS
+from tlpdesk.store.rotation import Backup
 from tlpdesk.text.words import Cutter, Segmenter
 
 if TYPE_CHECKING:
@@ -62,6 +63,8 @@ class Project:
 
     def __init__(self, database: Database, user: str | None) -> None:
         self.location = database.location
+        # What the user should hear about how it was opened, and whether its file can be written.
+        self.notices, self.read_only = database.notices, database.read_only
         self.user = user or userdata.user_name()
         self._gate = Gate(database, self.user)
         self.passages = Passages(self._gate)
@@ -178,6 +181,13 @@ class Project:
     def checkpoint(self) -> None:
         """Make the project file complete by itself, without closing it."""
         self._gate.database.checkpoint()
+
+    def back_up(self, check_wanted: Callable[[], object] = lambda: None) -> Backup | None:
+        """Add a backup to those in the user's folder, unless nothing has changed since one of
+        them. `check_wanted` is called often, and raises to call it off."""
+        if self.location.is_server:
+            self.standing().require_sight()
+        return self._gate.database.back_up(check_wanted)
 
     def import_files(
         self,

@@ -1,28 +1,32 @@
 """Opens a project's database on either engine, runs its transactions, and sorts its errors."""
 
+import atexit
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
-from functools import cache
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from functools import cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from tlpdesk.errors import NoProjectError, StorageError, UnconfirmedError, UserError, file_errors
+from tlpdesk.errors import NoProjectError, StorageError, UnconfirmedError, UserError
 from tlpdesk.i18n import _
 from tlpdesk.location import Location
-from tlpdesk.store import postgres, sqlite
-from tlpdesk.store.holding import hold
+from tlpdesk.store import backups, postgres, sqlite, versions
+from tlpdesk.store.openfile import OpenFile
+from tlpdesk.store.rotation import Backup
 from tlpdesk.store.schema import metadata, project
 
 __all__ = ["Connection", "Database", "Stamps", "chunks", "fresh_database", "new_id", "stamps"]
 
 T = TypeVar("T")
 
-FORMAT = "tlp1"
+# With no handler, as in the shell, its warnings go to standard error.
+_log = logging.getLogger(__name__)
+
 LOCK_WAIT_SECONDS = 30.0
 # Well below what either engine allows in one statement.
 _CHUNK = 10_000
@@ -79,58 +83,114 @@ def insert_rows(db: Connection, table: sa.Table, rows: Iterable[tuple[Any, ...]]
         (sqlite if db.dialect.name == "sqlite" else postgres).load(db, table, loaded)
 
 
+def _copy_rows(theirs: Connection, ours: Connection, tables: Iterable[sa.Table]) -> None:
+    for table in tables:
+        for batch in theirs.execute(sa.select(table)).partitions(_CHUNK):
+            insert_rows(ours, table, map(tuple, batch))
+
+
 class Database:
+    """`notices` are what the user should hear about how it was opened."""
+
     def __init__(
         self, location: Location, *, create: bool, lock_wait: float = LOCK_WAIT_SECONDS
     ) -> None:
         self.location = location
+        self.notices: list[str] = []
         self._kind = postgres if location.is_server else sqlite
-        self._engine: sa.Engine = self._kind.make_engine(location, create, lock_wait)
-        self._release: Callable[[Callable[[], object]], object] | None = None
+        self._file = file = None if location.is_server else OpenFile(location, create=create)
+        self.read_only = bool(file and file.read_only)
+        self._engine = (
+            sqlite.make_engine(file.path, lock_wait, sealed=file.sealed)
+            if file
+            else postgres.make_engine(location, lock_wait)
+        )
+        self._written = False
         try:
             self._prepare(create)
-            if not location.is_server:
+            if file:
                 with self.read() as db:
                     stamps(db)
-                    self._release = hold(location.address)
+                    file.hold()
+                if file.notice and not create:
+                    self.notices.append(file.notice)
         except BaseException:
             self.close()
             raise
+        # A script that never closes its project still leaves the file complete.
+        atexit.register(self.close)
+        for notice in self.notices:
+            _log.warning("%s", notice)
 
     def _prepare(self, create: bool) -> None:
         with self.read() as db:
             tables = sa.inspect(db).get_table_names()
-            found = ""
-            if "alembic_version" in tables:
-                found = db.scalar(sa.text("SELECT version_num FROM alembic_version")) or ""
+            found = versions.format_of(db) if "alembic_version" in tables else None
         if create and tables:
             raise UserError(
                 _("{path} is not empty. Open it, or choose another.").format(path=self.location)
             )
         if create:
-            self._migrate()
-        elif found.startswith("tlp") and found != FORMAT:
-            raise UserError(
-                _("{path} was saved by a newer tlpdesk. Update tlpdesk to open it.").format(
-                    path=self.location
-                )
-            )
-        elif found != FORMAT:
+            with self._migrating() as db:
+                versions.migrate(db, versions.CURRENT)
+                insert_rows(db, project, [(new_id(), 0, new_id(), new_id(), new_id())])
+            return
+        if found is None:
             error: UserError = self._kind.foreign(self.location)
             raise error if tables else NoProjectError(str(error))
+        versions.check_supported(found, self.location)
+        if self._file:
+            self._file.check_whole()
+        if found < versions.CURRENT:
+            self._upgrade(found)
 
-    def _migrate(self) -> None:
-        from alembic import command
-        from alembic.config import Config
-
+    @contextmanager
+    def _migrating(self) -> Iterator[Connection]:
         with self._connection(*self._kind.BEFORE_MIGRATING) as db:
-            config = Config(attributes={"connection": db})
-            config.set_main_option("script_location", "tlpdesk.store:migrations")
-            command.upgrade(config, "head")
-            insert_rows(db, project, [(new_id(), 0, new_id(), new_id(), new_id())])
+            yield db
+            for statement in self._kind.BROKEN_LINKS:
+                if broken := db.exec_driver_sql(statement).first():
+                    raise RuntimeError(f"A migration left a row without its parent: {broken}")
             db.commit()
             for statement in self._kind.AFTER_MIGRATING:
                 db.exec_driver_sql(statement).close()
+
+    def _upgrade(self, found: int) -> None:
+        """A backup first, and then all or nothing. Nobody can write between the two."""
+        try:
+            if self._file:
+                self._file.check_writable()
+            with self._migrating() as db:
+                if versions.format_of(db) != found:  # Another program was quicker.
+                    return
+                db.execute(sa.select(project.c.id).with_for_update()).close()
+                backup = self.back_up(before_upgrade=True)
+                versions.migrate(db, versions.CURRENT)
+        except UserError as error:
+            words = _("{path} is from an older tlpdesk, and could not be upgraded. {reason}")
+            raise UserError(words.format(path=self.location, reason=error)) from error
+        self._written = True
+        words = _("{path} was upgraded for this tlpdesk. As it was before, it is kept in {backup}.")
+        self.notices.append(words.format(path=self.location, backup=backup and backup.file))
+
+    def back_up(
+        self, check_wanted: Callable[[], object] = lambda: None, *, before_upgrade: bool = False
+    ) -> Backup | None:
+        """None if there is one of this version already. `check_wanted` raises to call it off."""
+        with self.read() as db:
+            id_, version = db.execute(sa.select(project.c.id, project.c.version)).one()
+            if not before_upgrade and backups.exists(self.location, id_, version):
+                return None
+            return backups.make(
+                self.location,
+                id_,
+                version,
+                partial(sqlite.write_copy, db, self.location, check_wanted)
+                if self._file
+                else partial(_write_as_file, db),
+                before_upgrade=before_upgrade,
+                check_wanted=check_wanted,
+            )
 
     def read(self) -> AbstractContextManager[Connection]:
         """One consistent view, which neither waits for a writer nor holds one up."""
@@ -141,12 +201,17 @@ class Database:
         """All or nothing, one writer at a time, and on disk when the block ends. Without `keep`
         it is only a rehearsal."""
         committing = False
+        if self._file:
+            self._file.check_writable()
         try:
             with self._connection(self._kind.BEGIN_WRITE) as db:
                 db.info["stamps"] = Stamps(*db.execute(_NEXT_VERSION).one())
+                # A newer tlpdesk may have upgraded the project since it was opened here.
+                versions.check_supported(versions.format_of(db) or 0, self.location)
                 yield db
                 if committing := keep:
                     db.commit()
+                    self._written = True
         except StorageError as error:
             if committing and self.location.is_server:
                 unsure = _("The connection dropped before the server confirmed the last change.")
@@ -155,22 +220,32 @@ class Database:
 
     def checkpoint(self) -> None:
         """Move what the write-ahead log holds into the project file, which people copy alone."""
-        if self._kind.CHECKPOINT:
-            with self._connection(*self._kind.CHECKPOINT):
-                pass
+        if self._file and not self.read_only:
+            try:
+                with self._connection(*sqlite.CHECKPOINT):
+                    pass
+            except StorageError as error:
+                words = _("Your work is saved, but partly in {log}. Keep the two files together.")
+                log = sqlite.log_of(self._file.path).name
+                raise StorageError(f"{error} {words.format(log=log)}") from error
 
     def copy_from(self, source: "Database") -> None:
         """Fill a new project with every row of another."""
         with source.read() as theirs, self.write() as ours:
             ours.execute(sa.delete(project))
-            for table in metadata.sorted_tables:
-                for batch in theirs.execute(sa.select(table)).partitions(_CHUNK):
-                    insert_rows(ours, table, map(tuple, batch))
+            _copy_rows(theirs, ours, metadata.sorted_tables)
 
     def close(self) -> None:
-        release, self._release = self._release, None
-        if release:
-            release(self._engine.dispose)
+        atexit.unregister(self.close)
+        if self._written:  # SQLite does this itself only for the last program to close the file.
+            self._written = False
+            try:
+                self.checkpoint()
+            except UserError as error:
+                _log.warning("%s", error)
+        file, self._file = self._file, None
+        if file:
+            file.close(self._engine.dispose)
         else:
             self._engine.dispose()
 
@@ -186,21 +261,28 @@ class Database:
             if explained := self._kind.explain(getattr(error, "orig", error), self.location):
                 raise explained from error
             raise
+        finally:
+            if self._file:
+                self._file.check_unchanged()
+
+
+def _write_as_file(theirs: Connection, target: Path) -> None:
+    """Copy a server's project into a file of the same format."""
+    engine = sqlite.make_engine(target, 0, sealed=False)
+    with ExitStack() as stack:
+        stack.callback(engine.dispose)
+        ours = stack.enter_context(engine.connect())
+        ours.exec_driver_sql("PRAGMA journal_mode=WAL").close()
+        ours.exec_driver_sql(sqlite.BEGIN_WRITE)
+        versions.migrate(ours, versions.format_of(theirs) or 0)
+        _copy_rows(theirs, ours, versions.stored_tables(ours))
+        ours.commit()
 
 
 @contextmanager
 def fresh_database(location: Location) -> Iterator[Database]:
     """A new project to fill. A file takes its name only once it is complete."""
-    if location.is_server:
-        with closing(Database(location, create=True)) as database:
-            yield database
-        return
-    target = Path(location.address)
-    sqlite.refuse_existing(target)
-    with file_errors(target):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=target.parent, prefix=".tlpdesk-") as folder:
-            partial = Path(folder, target.name)
-            with closing(Database(Location.of(partial), create=True)) as database:
-                yield database
-            partial.replace(target)
+    with ExitStack() as stack:
+        if not location.is_server:
+            location = Location.of(stack.enter_context(sqlite.placing(Path(location.address))))
+        yield stack.enter_context(closing(Database(location, create=True)))

@@ -11,9 +11,10 @@ from tlpdesk.location import Location
 
 BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
-BEFORE_MIGRATING = [BEGIN_WRITE]
+# The lock makes two that would upgrade at once take turns. Its number is ours to choose.
+BEFORE_MIGRATING = [BEGIN_WRITE, "SELECT pg_advisory_xact_lock(7629936)"]
 AFTER_MIGRATING: list[str] = []
-CHECKPOINT: list[str] = []
+BROKEN_LINKS: list[str] = []
 
 # A link that has gone silent is given up on within about ten seconds.
 _PATIENCE: dict[str, Any] = {
@@ -25,7 +26,7 @@ _PATIENCE: dict[str, Any] = {
 }
 
 
-def make_engine(location: Location, create: bool, lock_wait: float) -> sa.Engine:
+def make_engine(location: Location, lock_wait: float) -> sa.Engine:
     if not find_spec("psycopg"):
         raise UserError(
             _(

@@ -1,13 +1,17 @@
 """What is particular to a project in an SQLite file."""
 
+import re
 import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import sqlalchemy as sa
 
-from tlpdesk.errors import NoProjectError, StorageError, UserError, file_errors
+from tlpdesk.errors import StorageError, UserError, file_errors
 from tlpdesk.i18n import _
 from tlpdesk.location import Location
 
@@ -18,7 +22,24 @@ BEGIN_WRITE = "BEGIN IMMEDIATE"
 BEFORE_MIGRATING = ["PRAGMA foreign_keys=OFF", BEGIN_WRITE]
 AFTER_MIGRATING = ["PRAGMA journal_mode=WAL", "PRAGMA foreign_keys=ON"]
 CHECKPOINT = ["PRAGMA wal_checkpoint(PASSIVE)"]
+BROKEN_LINKS = ["PRAGMA foreign_key_check"]
+PAGE_BYTES = 4096
+_MAGIC = b"SQLite format 3"
 _ROWS_AT_ONCE = 2000
+_PAGES_AT_ONCE = 1000
+_STEPS_AT_ONCE = 100_000
+
+
+def log_of(path: Path) -> Path:
+    return Path(f"{path}-wal")
+
+
+def has_log(path: Path) -> bool:
+    """Whether some of the project may be in its write-ahead log, and not yet in the file."""
+    try:
+        return log_of(path).stat().st_size > 0
+    except FileNotFoundError:
+        return False
 
 
 def refuse_existing(path: Path) -> None:
@@ -28,25 +49,39 @@ def refuse_existing(path: Path) -> None:
         )
 
 
-def make_engine(location: Location, create: bool, lock_wait: float) -> sa.Engine:
-    path = Path(location.address)
-    with file_errors(path):
-        if not create and not path.is_file():
-            raise NoProjectError(_("{path}: There is no such project.").format(path=path))
-        if create:
-            refuse_existing(path)
-        path.parent.mkdir(parents=True, exist_ok=True)
+@contextmanager
+def placing(target: Path) -> Iterator[Path]:
+    """Where to build a project file, which takes its name only once it is complete."""
+    with file_errors(target):
+        refuse_existing(target)
+        if has_log(target):  # SQLite would play a lost project's log into the new one.
+            refuse_existing(log_of(target))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=target.parent, prefix=".tlpdesk-") as folder:
+            yield (partial := Path(folder, target.name))
+            refuse_existing(target)
+            partial.replace(target)
+
+
+def make_engine(path: Path, lock_wait: float, *, sealed: bool) -> sa.Engine:
+    """A `sealed` file is only read, with no locks and no log."""
+    # With the host in the path, as SQLite wants a Windows share.
+    uri = re.sub("^file://(?=[^/])", "file:////", path.as_uri()) + "?immutable=1"
 
     def connect() -> sqlite3.Connection:
         # With no isolation level the driver leaves BEGIN to us.
         connection = sqlite3.connect(
-            path, timeout=lock_wait, isolation_level=None, check_same_thread=False
+            uri if sealed else path,
+            timeout=lock_wait,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=sealed,
         )
         try:
             connection.executescript(
                 "PRAGMA foreign_keys=ON; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON;"
                 "PRAGMA cache_size=-32000; PRAGMA journal_size_limit=4000000;"
-                "PRAGMA temp_store=MEMORY;"
+                f"PRAGMA temp_store=MEMORY; PRAGMA page_size={PAGE_BYTES};"
             )
         except sqlite3.Error:
             connection.close()
@@ -70,26 +105,67 @@ def load(db: sa.Connection, table: sa.Table, rows: list[tuple[Any, ...]]) -> Non
         db.exec_driver_sql(f"INSERT INTO {table.name} VALUES {marks}", rows[whole:])
 
 
+def write_copy(
+    db: sa.Connection, location: Location, check_wanted: Callable[[], object], target: Path
+) -> None:
+    """Copy what this transaction sees, and refuse a copy that is not sound. Others may write
+    meanwhile, and Python's lock is free. `check_wanted` raises to call it off."""
+
+    def is_unwanted() -> bool:
+        try:
+            check_wanted()
+        except Exception:
+            return True
+        return False
+
+    source: Any = db.connection.driver_connection
+    try:
+        with closing(sqlite3.connect(target)) as copy:
+            copy.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF")
+            source.backup(copy, pages=_PAGES_AT_ONCE, progress=lambda *_state: check_wanted())
+            copy.set_progress_handler(is_unwanted, _STEPS_AT_ONCE)
+            if copy.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+                raise damaged(location)
+    except sqlite3.OperationalError as error:
+        check_wanted()
+        raise explain(error, Location(str(target.parent.parent))) or error from None
+
+
 def explain(error: BaseException, location: Location) -> UserError | None:
     """The errors that come from the surroundings. The others are our bugs."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code == sqlite3.SQLITE_NOTADB:
         return foreign(location)
     if code == sqlite3.SQLITE_CORRUPT:
-        return UserError(
-            _("{path} is damaged or was not copied whole. Use another copy.").format(path=location)
-        )
+        return damaged(location)
     reason = {
         sqlite3.SQLITE_BUSY: _("Another program is writing to it. Wait until it has finished."),
         sqlite3.SQLITE_FULL: _("The disk is full. Free some space."),
-        sqlite3.SQLITE_READONLY: _("It is read-only. Copy it to a folder that you can write to."),
+        sqlite3.SQLITE_READONLY: read_only_reason(),
         sqlite3.SQLITE_CANTOPEN: _("It cannot be opened. Check that you may write to its folder."),
         sqlite3.SQLITE_IOERR: _("The disk cannot be read or written. Check that it has space."),
     }.get(code)
     return StorageError(f"{location}: {reason}") if reason else None
 
 
+def read_only_reason() -> str:
+    return _("It is read-only. Copy it to a folder that you can write to.")
+
+
+def damaged(location: Location) -> UserError:
+    return UserError(
+        _(
+            "{path} is damaged or was not copied whole. Copy it again, or restore a backup "
+            "(in the File menu, or with “tlpdesk restore”)."
+        ).format(path=location)
+    )
+
+
 def foreign(location: Location) -> UserError:
+    path = Path(location.address)
+    is_stub = path.is_file() and path.stat().st_size < PAGE_BYTES
+    if is_stub and _MAGIC.startswith(path.read_bytes()[: len(_MAGIC)]):
+        return damaged(location)
     return UserError(
         _("{path} is not a tlpdesk project. To use its text, import it into one.").format(
             path=location
