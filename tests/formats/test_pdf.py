@@ -77,6 +77,26 @@ def test_a_list_of_work_orders_stays_whole_and_apart(project, write):
     assert [p.text for p in project.passages] == orders
 
 
+def test_exponents_stay_raised(project, write):
+    first = [(60, 200, 10, "Test at 10"), (120, 196, 7, "-5"), (129, 200, 10, " Pa on 25 mm")]
+    project.import_files(write("a.pdf", pdf([*first, (201, 196, 7, "2")])))
+    assert [p.text for p in project.passages] == ["Test at 10⁻⁵ Pa on 25 mm²"]
+
+
+def test_rows_keep_their_cells_and_lists_are_no_headings(project, write):
+    rows = [("Material", "Preheat"), ("Q345R", "80"), ("15CrMo", "150")]
+    clauses = [("2.1", "Weld it."), ("2.2", "Test it.")]
+    page = column(["2 Preheating", "Do as follows:", "1. Clean the groove", "2. Dry the wire"])
+    for top, lines in ((300, rows), (400, clauses)):
+        for at, cells in enumerate(lines):
+            page += [(60 + 150 * n, top + 14 * at, 10, cell) for n, cell in enumerate(cells)]
+    project.import_files(write("a.pdf", pdf(page)))
+    assert [p.text for p in project.passages][4:] == [
+        *("Material | Preheat", "Q345R | 80", "15CrMo | 150", "2.1 Weld it.", "2.2 Test it.")
+    ]
+    assert {p.heading for p in project.passages} == {"2 Preheating"}
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [(pdf([], []), "OCR"), (b"%PDF-1.4\nnothing", "damaged")],

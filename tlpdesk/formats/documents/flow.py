@@ -11,7 +11,7 @@ from tlpdesk.formats.inputs import InputFile
 from tlpdesk.text.sentences import is_finished, split_sentences
 
 # A longer row belongs to a table that only lays out prose, and is read as paragraphs.
-_LONGEST_ROW = 400
+LONGEST_ROW = 400
 _LONGEST_HEADING = 200
 _CLAUSE_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2}){1,4}")
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u00ad\u200b\ufeff"))
@@ -33,7 +33,7 @@ def tidy(text: str) -> str:
 
 def is_repeatable(cell: Sequence[Block]) -> bool:
     """Whether a cell that spans several rows is short enough to be said again in each."""
-    return sum(len(block.text) for block in cell) <= _LONGEST_ROW // 4
+    return sum(len(block.text) for block in cell) <= LONGEST_ROW // 4
 
 
 def row_blocks(cells: Sequence[Sequence[Block]]) -> list[Block]:
@@ -42,7 +42,7 @@ def row_blocks(cells: Sequence[Sequence[Block]]) -> list[Block]:
     inner = [block for cell in cells for block in cell]
     if (
         sum(map(bool, texts)) < 2
-        or sum(map(len, texts)) > _LONGEST_ROW
+        or sum(map(len, texts)) > LONGEST_ROW
         or any(block.is_row for block in inner)
     ):
         return inner

@@ -8,7 +8,7 @@ from statistics import median_low
 import regex
 
 from tlpdesk.corpus.record import Record
-from tlpdesk.formats.documents.flow import Block, as_records
+from tlpdesk.formats.documents.flow import LONGEST_ROW, Block, as_records
 from tlpdesk.formats.documents.pdflines import Line, Page, read_pages
 from tlpdesk.formats.inputs import InputFile
 from tlpdesk.i18n import _
@@ -29,7 +29,11 @@ _WORD = regex.compile(r"\p{L}+(?:-\p{L}+)*")
 _HAN_MARK = regex.compile(r"[，。、；]\p{Han}")
 _NEW_SENTENCE = regex.compile(r"\.\S{0,6} \p{Lu}\p{Ll}* .*?\b(?:the|an?|of|was|is|be|shall)\b")
 _UNBROKEN = regex.compile(r"\p{Han}\p{P}?|[^\s\p{Han}]+")
+_MARKER = regex.compile(r"[(（]?(?:[A-Za-z]|[A-Z]?[\d.]+)[.)）、]?|\W{1,2}|第.{1,6}[章节条]")
+_ITEM_NUMBER = regex.compile(r"(\d+)\.? ")
 _NEAR = 10
+# The most lines that a wrapped cell is taken to put between two rows.
+_BETWEEN_ROWS = 3
 _LISTED = 12
 
 # A line, with its page and the right edge of its column.
@@ -47,7 +51,7 @@ def read_pdf(file: InputFile) -> Iterator[Record]:
     ):
         if numbers := [page.number for page in pages if not page.lines and page.garbled == garbled]:
             file.notice(message.format(pages=_ranges(numbers)))
-    lines = [placed for page in pages for placed in _with_margins(page)]
+    lines = [placed for page in pages for placed in _with_margins(_with_rows(page))]
     body = [placed for placed in lines if not _CONTENTS_LINE.search(placed[0].text)]
     if contents := len(lines) - len(body):
         file.notice(_("Lines of the table of contents left out: {n:,}.").format(n=contents))
@@ -115,6 +119,30 @@ def _readings(page: Page, line: Line) -> set[tuple[object, ...]]:
     }
 
 
+def _with_rows(page: Page) -> Page:
+    """A line keeps its cells, with bars between them, where a neighbour has a gap in line with
+    its own. A clause that is set off from its number is no row."""
+    gapped = [
+        () if len(line.gaps) == 1 and _MARKER.fullmatch(line.cells[0]) else line.gaps
+        for line in page.lines
+    ]
+
+    def is_row(at: int) -> bool:
+        near = gapped[max(0, at - _BETWEEN_ROWS - 1) : at] + gapped[at + 1 : at + _BETWEEN_ROWS + 2]
+        return any(
+            max(left, a) < min(right, b)
+            for left, right in gapped[at][:_NEAR]
+            for other in near
+            for a, b in other[:_NEAR]
+        )
+
+    lines = [
+        line._replace(text=" | ".join(line.cells)) if is_row(at) else line._replace(cells=())
+        for at, line in enumerate(page.lines)
+    ]
+    return page._replace(lines=lines)
+
+
 def _with_margins(page: Page) -> Iterator[_Placed]:
     """A column of prose has most of its lines ending near one edge. Elsewhere the edge
     mirrors the page's left margin, so that a list's longest line is not taken for a full one."""
@@ -146,6 +174,8 @@ def _runs_on(before: _Placed, after: _Placed) -> bool:
     drop, size = following.top - line.top, line.size
     if line.hyphenated:
         return True
+    if following.cells or (line.cells and following.left < line.gaps[-1][1] - size):
+        return False
     if not 0.8 * size < following.size < 1.25 * size or next_page.number > page.number + 1:
         return False
     if page is next_page and abs(drop) < 0.5 * size:
@@ -170,14 +200,24 @@ def _runs_on(before: _Placed, after: _Placed) -> bool:
 def _blocks(lines: list[_Placed]) -> Iterator[Block]:
     usual = median_low(line.size for line, *_rest in lines for _ten in range(0, len(line.text), 10))
     words = Counter(word for line, *_rest in lines for word in _WORD.findall(line.text.lower()))
-    paragraph = [lines[0]]
+    paragraphs = [[lines[0]]]
     for placed in lines[1:]:
-        if _runs_on(paragraph[-1], placed):
-            paragraph.append(placed)
+        if _runs_on(paragraphs[-1][-1], placed):
+            paragraphs[-1].append(placed)
         else:
-            yield _block(paragraph, usual, words)
-            paragraph = [placed]
-    yield _block(paragraph, usual, words)
+            paragraphs.append([placed])
+    blocks = [_block(paragraph, usual, words) for paragraph in paragraphs]
+    numbers = [None, *(_item_number(block) for block in blocks), None]
+    for block, before, own, after in zip(blocks, numbers, numbers[1:], numbers[2:], strict=False):
+        # Short lines that count on with nothing between them are a list.
+        is_item = own is not None and (own - 1 == before or own + 1 == after)
+        is_numbered = not (is_item or block.is_row) and _NUMBERED_HEADING.fullmatch(block.text)
+        yield block._replace(is_heading=True) if is_numbered else block
+
+
+def _item_number(block: Block) -> int | None:
+    found = not block.is_heading and _ITEM_NUMBER.match(block.text[:4])
+    return int(found[1]) if found else None
 
 
 def _block(paragraph: list[_Placed], usual: float, words: Counter[str]) -> Block:
@@ -194,8 +234,9 @@ def _block(paragraph: list[_Placed], usual: float, words: Counter[str]) -> Block
         length += len(joint) + len(line.text)
     text = "".join(pieces) + "-" * paragraph[-1][0].hyphenated
     stands_out = first.size > 1.15 * usual and len(paragraph) < 3 and _WORD.search(text)
-    is_heading = (stands_out and not is_finished(text)) or _NUMBERED_HEADING.fullmatch(text)
-    return Block(text, bool(is_heading), turns=tuple(turns))
+    is_row = bool(first.cells) and len(text) <= LONGEST_ROW
+    is_heading = bool(stands_out) and not (is_row or is_finished(text))
+    return Block(text, is_heading, is_row, tuple(turns))
 
 
 def _is_one_word(before: str, after: str, words: Counter[str]) -> bool:
