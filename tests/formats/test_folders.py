@@ -68,3 +68,29 @@ def test_a_passage_keeps_its_page_through_a_split_a_join_and_jsonl(project, writ
     project.join_passage(project.passages[1])
     assert [(p.text, p.page) for p in project.passages] == [("pump leak fan", 3), ("noisy", 4)]
     assert [own["page"] for own in exported(project)[0]["passages"]] == [3, 4]
+
+
+def test_annotations_in_a_folder_do_not_hide_its_other_files(project, write, tmp_path):
+    files = {"a.html": "<p>Fan is noisy.", "notes.txt": "Seal worn."}
+    for name in ("ann", "bob"):
+        files |= {f"brat/{name}/b.txt": "pump leak", f"brat/{name}/b.ann": "T1\tItem 0 4\tpump\n"}
+    for name, content in files.items():
+        write(f"plant/{name}", content)
+    said = str(project.import_files(tmp_path / "plant"))
+    assert [(p.text, len(p.annotation.spans)) for p in project.passages] == [
+        *(("Fan is noisy.", 0), ("Seal worn.", 0), ("pump leak", 1))
+    ]
+    assert said.splitlines()[1:] == ["plant: Each folder is an annotator: ann, bob."]
+
+
+def test_no_export_overwrites_a_file_that_was_imported(project, write, tmp_path):
+    files = write("plant/a.csv", "text\npump leak\n"), write("b.csv", "text\nseal worn\n")
+    project.import_files(tmp_path / "plant")
+    project.import_files(files[1])
+    for file in files:
+        for export in (project.export, project.labels.export):
+            with pytest.raises(UserError, match="would overwrite"):
+                export(file)
+        assert file.read_text().startswith("text\n")
+    for _again in range(2):
+        project.export(tmp_path / "plant" / "spans.csv")

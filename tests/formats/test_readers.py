@@ -99,7 +99,7 @@ def test_an_id_column_is_used_only_where_it_identifies(write):
         ("a.xml", "<a/>", "not recognised"),
         ("a.jsonl", '{"text": "a"}\n{"text": ', "line 2"),
         ("a.jsonl", '{"id": 1}', "missing required field `text`"),
-        ("a.jsonl", "[" * 100_000, "line 1"),
+        ("a.jsonl", "[" * 100_000, "nested"),
         ("a.jsonl", [{"text": "ab", "spans": [{"start": 1, "end": 3, "label": "A"}]}], "outside"),
         ("a.jsonl", [{"text": "ab", "spans": [[0, 1, "A"]]}], r"\$\.spans\[0\]"),
         (
@@ -243,3 +243,25 @@ def test_codes_labels_and_comments_in_word_lists(write):
     assert read_terms(InputFile(write("b.txt", "# mine\nterm\nball valve\tItem\n"))) == [
         Term("ball valve", "Item")
     ]
+
+
+def test_a_reports_totals_and_repeated_headers_are_no_records(write):
+    header = "id,Brand,Description,Cost\n"
+    body = f"1,Total,oil change,10\n{header}2,Shell,Total,5\n,,Subtotal:,15\n{header},,合 计,15\n"
+    file = InputFile(write("a.csv", header + body), ReadOptions(text_column="Description"))
+    assert [(r.id, r.text) for r in read_records(file)] == [("1", "oil change"), ("2", "Total")]
+    assert file.notices == ["a.csv: Rows of totals left out: 2."]
+
+
+def test_text_with_tabs_is_a_table_only_if_it_names_its_columns(write):
+    table = write("a.txt", "工单号\t故障描述\r\n1\t液压泵漏油\r\n2\t履带松动\r\n".encode("utf-16"))
+    assert [record.text for record in read(table)] == ["液压泵漏油", "履带松动"]
+    (standard,) = read(write("b.txt", "1\tScope of the text\n2\tTerms\n3\tWelding\n"))
+    assert len(standard.parts) == 3
+
+
+def test_a_json_list_reads_as_its_lines_would(write):
+    listed = '[\n {"id": 1,\n  "text": "泵"},\n {"id": 2, "text": "阀"}\n]'
+    assert [(r.text, r.line) for r in read(write("a.json", listed))] == [("泵", 2), ("阀", 4)]
+    with pytest.raises(UserError, match="line 4"):
+        read(write("a.json", listed.replace('"阀"', "null")))

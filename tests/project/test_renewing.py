@@ -69,7 +69,9 @@ def test_a_row_with_no_id_whose_cost_came_in_is_not_counted_twice(project, write
 
 def test_another_plants_rows_are_never_taken_for_changed_ones(project, write):
     for plant in "AB":
-        project.import_files(write(f"{plant}.csv", f"Date,text,Plant,Cost\n2024-01-01,check,{plant},0\n"))
+        project.import_files(
+            write(f"{plant}.csv", f"Date,text,Plant,Cost\n2024-01-01,check,{plant},0\n")
+        )
     assert [p.meta["Plant"] for p in project.passages] == ["A", "B"]
 
 

@@ -13,8 +13,9 @@ from typing import BinaryIO
 import msgspec
 
 from tlpdesk.errors import UserError, file_errors
+from tlpdesk.formats.imported import imported_into
 from tlpdesk.i18n import _
-from tlpdesk.location import refuse_url
+from tlpdesk.location import Location, refuse_url
 
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
 # Lists the files that an export wrote in a folder, so that the next knows which it may replace.
@@ -148,7 +149,12 @@ def _holds(target: Path, source: Path) -> bool:
 
 
 def refuse_overwriting(target: Path, inputs: Iterable[Path]) -> None:
-    is_input = target.exists() and any(path.exists() and _holds(target, path) for path in inputs)
+    """A project among the inputs brings the files that it imported."""
+    given = list(inputs) if target.exists() else []
+    given += [
+        own for path in given if is_project_file(path) for own in imported_into(Location.of(path))
+    ]
+    is_input = any(path.exists() and _holds(target, path) for path in given)
     if str(target) not in _STANDARD_OUTPUT and (is_input or is_project_file(target)):
         raise UserError(
             _("Writing {path} would overwrite a project or an input. Choose another name.").format(

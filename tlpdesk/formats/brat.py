@@ -69,7 +69,7 @@ class _Standoff:
 
 
 def is_brat(file: InputFile) -> bool:
-    return bundles.is_zip(file) and bool(bundles.ending(bundles.names_in(file), (".ann",)))
+    return bool(bundles.ending(bundles.names_in(file), (".ann",)))
 
 
 @bundles.also_zipped
@@ -123,8 +123,9 @@ def _documents(file: InputFile, names: Names, lost: Losses) -> dict[str, _Copies
     if not stems:
         raise file.error(_("There is no .ann file in this folder. Choose brat's data folder."))
     texts = {path.with_suffix("") for path in visible if _is_text(path)}
-    lost[Loss.TEXTS] = len(texts - set(stems))
-    lost[Loss.FILES] = sum(path.suffix not in (".ann", ".txt", ".conf") for path in visible)
+    if not file.folder:  # Otherwise the reader of that folder takes them.
+        lost[Loss.TEXTS] = len(texts - set(stems))
+        lost[Loss.FILES] = sum(path.suffix not in (".ann", ".txt", ".conf") for path in visible)
     paths = {stem: folder / f"{stem}.ann" for stem in stems}
     if team := _by_annotator(paths, file.options, is_known=names.is_team):
         people = sorted({str(annotator) for copies in team.values() for annotator in copies})

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from msgspec.structs import replace as changed
 
 from tlpdesk.corpus.record import Record
-from tlpdesk.errors import UserError, file_errors
+from tlpdesk.errors import UserError
 from tlpdesk.formats.inputs import InputFile
+from tlpdesk.formats.tools.bundles import listing
 from tlpdesk.i18n import _
 
 _NAMES_LISTED = 5
@@ -19,21 +19,26 @@ def read_folder(
     folder: InputFile, read: Callable[[InputFile], Iterator[Record]]
 ) -> Iterator[Record]:
     """A file that cannot be read is left out whole, and named with the reason."""
-    with file_errors(folder.path):
-        paths = _visible_files(folder.path)
+    paths = [folder.path / name for name in listing(folder)]
     named = folder.options.format not in (None, "folder")
     options = folder.options if named else replace(folder.options, format=None)
     refused: dict[str, list[str]] = defaultdict(list)
     records: list[Record] = []
-    for path in paths:
-        file = InputFile(path, options, folder=folder.path)
+    files = [InputFile(path, options, folder=folder.path) for path in paths]
+    if not named and (marked := [path for path in paths if path.suffix == ".ann"]):
+        # Annotations, their texts and their annotators' folders make sense only together.
+        texts = {own for path in marked for own in (path.with_suffix(".txt"), path.with_suffix(""))}
+        files = [f for f in files if f.path not in texts and f.path.suffix not in (".ann", ".conf")]
+        files.append(InputFile(folder.path, options, folder=folder.path.parent))
+    for file in files:
         try:
             records = list(read(file))
         except UserError as error:
-            refused[str(error).removeprefix(str(path)).lstrip(":, ")].append(file.name)
+            refused[str(error).removeprefix(str(file.path)).lstrip(":, ")].append(file.name)
             continue
         folder.notices += file.notices
-        yield from (changed(record, source=file.name) for record in records)
+        source = "" if file.path == folder.path else file.name
+        yield from (changed(record, source=source) for record in records)
     left = [
         _("Files left out: {n:,} ({names}). {reason}").format(
             n=len(names),
@@ -45,13 +50,3 @@ def read_folder(
     if not records:
         raise folder.error("\n".join([_("No file in this folder can be read."), *left]))
     folder.notices[:0] = left
-
-
-def _visible_files(folder: Path) -> list[Path]:
-    """Less hidden ones, and the stand-ins that Office keeps beside an open file."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file()
-        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-    )

@@ -1,7 +1,9 @@
 """Reads and writes the product's own JSONL, which loses nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from itertools import chain
 from typing import Annotated, Any
 
 import msgspec
@@ -12,6 +14,7 @@ from tlpdesk.corpus.annotation import EMPTY, Annotation, Range, Relation, Span, 
 from tlpdesk.corpus.record import Part, Record, combine, distribute
 from tlpdesk.errors import UserError
 from tlpdesk.formats.inputs import InputFile
+from tlpdesk.formats.limits import decode_json
 from tlpdesk.i18n import _
 
 _UNPARSED = msgspec.Raw()
@@ -87,12 +90,29 @@ def _decode_text(source: str) -> dict[str, Any]:
     return {key: msgspec.json.decode(value) for key, value in values if key not in _LABELLING}
 
 
+def _sources(file: InputFile) -> Generator[tuple[int, str], None, None]:
+    """Each line or, in a file that is one JSON list, each item with the line where it starts."""
+    with file.open() as stream:
+        first = stream.readline()
+        if not first.lstrip().startswith("["):
+            yield from enumerate(chain([first] if first else [], stream), 1)
+            return
+        whole = first + stream.read()
+    items = decode_json(file, whole, into=list[msgspec.Raw])
+    line, at = 1, 0
+    for source in (bytes(item).decode() for item in items):
+        start = whole.index(source, at)
+        line += whole.count("\n", at, start)
+        yield line, source
+        line, at = line + source.count("\n"), start + len(source)
+
+
 def read_jsonl(file: InputFile) -> Iterator[Record]:
     as_meta: set[str] = set()
     unread: set[str] = set()
     decode = _decode_text if file.options.text_only else msgspec.json.Decoder(dict[str, Any]).decode
-    with file.open() as stream:
-        for number, source in enumerate(stream, 1):
+    with closing(_sources(file)) as sources:
+        for number, source in sources:
             if file.options.text_only and (record := _only_text(source, number)):
                 yield record
                 continue

@@ -38,9 +38,9 @@ def open_zip(file: InputFile) -> Iterator[ZipFile]:
             raise file.damaged() from error
 
 
-def decode_json(file: InputFile, text: str | bytes, line: int = 0) -> Any:
+def decode_json(file: InputFile, text: str | bytes, line: int = 0, into: Any = Any) -> Any:
     try:
-        return msgspec.json.decode(text)
+        return msgspec.json.decode(text, type=into)
     except RecursionError:
         raise too_deep(file, line) from None
     except (msgspec.DecodeError, UnicodeError) as error:

@@ -14,12 +14,15 @@ from tlpdesk.formats.prose import read_lines, read_markdown, read_segmented, rea
 from tlpdesk.formats.reader import Reader
 from tlpdesk.formats.rows import read_rows
 from tlpdesk.formats.signatures import Signature, signature
+from tlpdesk.formats.table import looks_like_table
+from tlpdesk.formats.tools.bundles import names_in
 from tlpdesk.formats.tools.readers import TOOL_READERS
 from tlpdesk.formats.workbook import WORKBOOK_SUFFIXES
 from tlpdesk.i18n import _
 
 # These say nothing of how the text inside is laid out.
 PLAIN_SUFFIXES = ("", ".txt", ".text", ".utf8")
+_OFFICE_SUFFIXES = (".docx", ".pdf", ".html", ".htm", ".csv", *WORKBOOK_SUFFIXES)
 
 
 def _late(module: str, function: str) -> Callable[[InputFile], Iterator[Record]]:
@@ -64,7 +67,7 @@ def _by_content(file: InputFile, kind: Signature) -> str | None:
     """Files are often misnamed: a ".doc" that is HTML or DOCX, or an ".xls" that is text."""
     suffix = file.path.suffix.lower()
     if file.path.is_dir():
-        return "brat" if any(file.path.rglob("*.ann")) else "folder"
+        return "folder"
     if kind == "zip":
         with open_zip(file) as archive:
             names = archive.namelist()
@@ -81,6 +84,12 @@ def _by_content(file: InputFile, kind: Signature) -> str | None:
     return "pdf" if kind == "pdf" else None
 
 
+def _is_mixed(folder: InputFile) -> bool:
+    """Whether it has documents that a reader of .ann files would pass over."""
+    suffixes = {name.suffix.lower() for name in names_in(folder)}
+    return ".ann" in suffixes and not suffixes.isdisjoint(_OFFICE_SUFFIXES)
+
+
 def find_reader(file: InputFile) -> Reader:
     """The reader that the user named, as a format or a suffix, or else the one for this file."""
     if asked := file.options.format:
@@ -89,6 +98,8 @@ def find_reader(file: InputFile) -> Reader:
             return READERS["folder"] if is_of_files else reader
         message = _("“{name}” is not a format that can be read. Choose one of: {names}.")
         raise file.error(message.format(name=asked, names=", ".join(READERS)))
+    if file.path.is_dir() and not file.folder and _is_mixed(file):
+        return READERS["folder"]
     if reader := next((r for r in TOOL_READERS if r.recognises and r.recognises(file)), None):
         return reader
     kind, suffix = signature(file), file.path.suffix.lower()
@@ -99,6 +110,8 @@ def find_reader(file: InputFile) -> Reader:
     reader = _by_suffix(suffix) if suffix else READERS["text"]
     if reader in (None, READERS["text"]) and looks_like_conll(file):
         return READERS["conll"]
+    if reader is READERS["text"] and looks_like_table(file):
+        return READERS["csv"]
     if reader is None:
         message = _("“{name}” files are not recognised. If it holds text, choose its format.")
         raise file.error(message.format(name=suffix))

@@ -1,6 +1,6 @@
 """Reads a table as documents: some columns are the text, and the others are metadata."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -14,7 +14,12 @@ from tlpdesk.formats.workbook import Row
 from tlpdesk.i18n import _, ngettext
 
 _TEXT_NAMES = ("text", "文本")
+_LONGEST_TOTAL = 16
 _DECIMAL = regex.compile(r"-?\d+\.\d+")
+_TOTAL = regex.compile(
+    r"(?i)\W*(?:(?:grand|sub)?[ -]?totals?|sum|[总總]?[合总總小共累] *[计計])\W*"
+)
+_NAME_OR_DATE = regex.compile(r"\p{L}{4}|\p{Han}{2}|\d[-/]\d")
 _WORD = regex.compile(r"\p{Han}|\b\p{L}{2,}\b")
 
 
@@ -45,6 +50,8 @@ def _wordiest(table: Table) -> tuple[int, bool]:
     """The column with the most words in its distinct cells, and whether it has twice as many as
     any other."""
     sample = [cells for _line, cells in islice(table.rows(), 200)]
+    if not sample:
+        raise table.file.error(_("The table has a header, but no rows."))
     words = [
         sum(len(_WORD.findall(cell[:500])) for cell in {cells[index] for cells in sample})
         for index in range(len(table.columns))
@@ -73,6 +80,13 @@ def _id_column(table: Table, text: list[int]) -> int | None:
     return None
 
 
+def _is_total(text: str, others: Iterable[str]) -> bool:
+    """Counted as a record, it would double every sum."""
+    return bool(_TOTAL.fullmatch(text) and (rest := " ".join(others).strip())) and (
+        not _NAME_OR_DATE.search(rest)
+    )
+
+
 def _as_resaved(cell: str) -> str:
     """A spreadsheet drops the zeros that end a number, and the row is still the same row."""
     cell = cell.strip()
@@ -95,7 +109,7 @@ def table_records(chosen: Columns) -> Iterator[Record]:
     ids: set[str] = set()
     sheet = chosen.table.sheet
     heading = sheet.name if sheet and len(chosen.table.sheet_names) > 1 else ""
-    blank = breaks = 0
+    blank = totals = breaks = 0
     above: Row = 0, []
     for line, cells in chosen.table.rows():
         # Rows are numbered as a spreadsheet shows them, whatever line breaks their cells hold.
@@ -107,6 +121,9 @@ def table_records(chosen: Columns) -> Iterator[Record]:
             blank += 1
             continue
         meta = {name: cells[at] for at, name in others} if others else {}
+        if len(text) < _LONGEST_TOTAL and _is_total(text, meta.values()):
+            totals += 1
+            continue
         for name in unnamed:
             if not meta[name].strip():
                 del meta[name]
@@ -125,6 +142,8 @@ def table_records(chosen: Columns) -> Iterator[Record]:
         yield Record(
             key, text, (Part(0, len(text), EMPTY, heading, 0, line - breaks),), meta, line=line
         )
+    if totals:
+        file.notice(_("Rows of totals left out: {n:,}.").format(n=totals))
     if blank:
         file.notice(
             ngettext(

@@ -12,12 +12,15 @@ from tlpdesk.formats.inputs import MAX_FILE_BYTES, InputFile
 from tlpdesk.formats.workbook import Row, Sheet, is_workbook, open_sheet
 from tlpdesk.i18n import _
 from tlpdesk.text.characters import fold
+from tlpdesk.text.sentences import is_finished
 
 _DELIMITERS = ",;\t|"
 # Stands in for the delimiter of a table with one column, whose commas are part of the text.
 _NO_DELIMITER = "\x1f"
 _SAMPLE_LINES = 300
+_SAMPLE_SIZE = 100_000
 _TITLE_ROWS = 20
+_LONGEST_NAME = 40
 _NUMBER = regex.compile(r"\s*[-+]?\d[\d.,:/ -]*")
 _WORD = regex.compile(r"\p{Han}{1,3}|[\w--\p{Han}]+", regex.V1)
 _HEADING = regex.compile(
@@ -57,7 +60,16 @@ class Table:
         return found
 
     def rows(self) -> Iterator[Row]:
-        """Each row below the header that is not blank, with the line where it starts."""
+        """Each row below the header that is not blank, with the line where it starts. A report
+        that was laid out in pages has its header again on each."""
+        rows, last = self._rows(), self.columns[-1]
+        if len(self.columns) == 1:
+            return rows
+        return (
+            row for row in rows if row[1][-1].strip() != last or _distinct(row[1]) != self.columns
+        )
+
+    def _rows(self) -> Iterator[Row]:
         if self.sheet:
             yield from (row for row in self.sheet.rows() if row[0] > self.header_line)
             return
@@ -138,6 +150,18 @@ def open_table(file: InputFile, expected: Collection[str], *, certain: bool = Fa
     if spaced:
         header = [name.strip().strip('"') for name in header]
     return Table(file, _distinct(header), line, delimiter, spaced, sheet, sheet_names)
+
+
+def looks_like_table(file: InputFile) -> bool:
+    """Whether plain text has tabs between columns and names them, as Excel's "Unicode Text"."""
+    with file.open() as stream:
+        lines = stream.read(_SAMPLE_SIZE).splitlines(keepends=True)[:_SAMPLE_LINES]
+    rows = _sample(lines, "\t") if any("\t" in line for line in lines) else []
+    if len(rows) < 2 or _regularity(rows)[0] < 0.8:
+        return False
+    header = _first_full_row(rows)[1]
+    are_names = all(len(cell) <= _LONGEST_NAME and not is_finished(cell) for cell in header)
+    return are_names and _is_header(header, len(header))
 
 
 def _sample(lines: list[str], delimiter: str) -> list[Row]:

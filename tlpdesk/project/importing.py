@@ -19,6 +19,7 @@ from tlpdesk.corpus.people import Role, name_key
 from tlpdesk.corpus.record import Record, refit
 from tlpdesk.corpus.resolution import GOLD, contradicts, overlay
 from tlpdesk.errors import UserError
+from tlpdesk.formats.imported import imported_into, remember
 from tlpdesk.formats.inputs import InputFile, ReadOptions
 from tlpdesk.formats.readers import read_records
 from tlpdesk.i18n import _, ngettext
@@ -81,7 +82,7 @@ def import_loaded(
     if renewal.replaces and len(loaded) > 1:
         raise UserError(_("Only a file of one document can replace another."))
     # The files of one folder share their notices.
-    given = {item.file.folder or id(item): item.file for item in loaded}.values()
+    given = {id(item.file.notices): item.file for item in loaded}.values()
     names = ", ".join((file.folder or file.path).name for file in given)
     title = _("Import {names}").format(names=names)
     with gate.write(title, decides=True) as write:
@@ -91,6 +92,9 @@ def import_loaded(
             work.add(item)
         work.finish()
         write.change.notices += (notice for file in given for notice in file.notices)
+    # A project with no files yet may be a new one in the place of an old.
+    earlier = imported_into(gate.database.location) if work.earlier_files else []
+    remember(gate.database.location, [*earlier, *(item.file.path for item in loaded)])
     return write.change
 
 
@@ -122,7 +126,7 @@ class _Import:
         self._carried: set[int] = set()
         self._counts: Counter[str] = Counter()
         self._renewing = Renewing(write, renewal, self._counts)
-        self._earlier_files = documents.source_names(write.db)
+        self.earlier_files = documents.source_names(write.db)
 
     def add(self, item: Loaded) -> None:
         write, file = self._write, item.file
@@ -139,9 +143,9 @@ class _Import:
             known = {key: stored for key, stored in known.items() if key not in ids}
             known |= documents.find_documents(write.db, list(ids.values()))
         for key, stored in known.items():
-            if stored.source not in self._earlier_files and differs(firsts[key], stored.text):
+            if stored.source not in self.earlier_files and differs(firsts[key], stored.text):
                 raise _clash(file, firsts[key])
-        if self._earlier_files:
+        if self.earlier_files:
             unknown = [key for key in firsts if key not in known]
             self._counts["removed"] += len(
                 documents.find_documents(write.db, unknown, removed=True)
@@ -175,7 +179,7 @@ class _Import:
                     continue
                 if is_row_hash(key):
                     self._rows[key, self._layer(record)] = annotation
-                    if key in known and self._earlier_files.get(known[key].source) != file.name:
+                    if key in known and self.earlier_files.get(known[key].source) != file.name:
                         self._foreign.add(place.pk)
                 entry = (place.start, annotation)
                 if self._incoming.setdefault((place.pk, self._layer(record)), entry) != entry:

@@ -58,21 +58,30 @@ class Renewing:
         # The file's rows that may be changed ones, by the older one's id.
         self._doubtful: dict[str, Pair] = {}
 
-    def recognise(self, firsts: Mapping[str, Record], known: Mapping[str, Stored]) -> dict[str, str]:
+    def recognise(
+        self, firsts: Mapping[str, Record], known: Mapping[str, Stored]
+    ) -> dict[str, str]:
         """The ids that documents have in the project, where they are not the file's."""
         self._doubtful = {}
         is_adding = self._renewal.changed == "add"
         ids = self._numbered(firsts, known) if is_adding else {}
         if twins := self._twins(firsts, known):
             self._counts["alike"] += len(twins.alike)
-            self._doubtful = {} if is_adding else {old[0]: (old, new) for old, new in twins.doubtful}
+            self._doubtful = (
+                {} if is_adding else {old[0]: (old, new) for old, new in twins.doubtful}
+            )
             ids |= {new[0]: old[0] for old, new in (*twins.same, *self._doubtful.values())}
         return ids
 
-    def _numbered(self, firsts: Mapping[str, Record], known: Mapping[str, Stored]) -> dict[str, str]:
+    def _numbered(
+        self, firsts: Mapping[str, Record], known: Mapping[str, Stored]
+    ) -> dict[str, str]:
         """Other ids for documents whose own are taken: the same ones each time they come."""
         ids: dict[str, str] = {}
-        taken, number = {key: old for key, old in known.items() if differs(firsts[key], old.text)}, 2
+        taken, number = (
+            {key: old for key, old in known.items() if differs(firsts[key], old.text)},
+            2,
+        )
         while taken:
             ids |= {key: f"{key} ({number})" for key in taken}
             there = documents.find_documents(self._write.db, [ids[key] for key in taken])
@@ -110,7 +119,7 @@ class Renewing:
         differing = {key: old for key, old in known.items() if differs(firsts[key], old.text)}
         changed, asked = self._renewal.changed, differing.keys() | self._doubtful.keys()
         if asked and not (changed or self._renewal.replaces):
-            pairs = {
+            pairs: dict[str, Pair] = {
                 key: ((key, old.text, {}), (key, firsts[key].text, {}))
                 for key, old in differing.items()
             }

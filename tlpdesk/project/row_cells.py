@@ -11,7 +11,9 @@ from tlpdesk.reports.cells import Meanings
 from tlpdesk.reports.dates import as_date, date_meanings
 from tlpdesk.reports.numbers import number_meanings
 
-_NUMBER_COLUMN = re.compile(r"^id$|order|\bwo(?:num)?\b|aufnr|ticket|notification|\bjob\b|单号|工单")
+_NUMBER_COLUMN = re.compile(
+    r"^id$|order|\bwo(?:num)?\b|aufnr|ticket|notification|\bjob\b|单号|工单"
+)
 _DATE = re.compile(r"\w{1,9}[-/.年 ]\w{1,9}[-/.月 ,]+\d{1,4}")
 _TIME = re.compile(r"(\d{1,2}):(\d\d)")
 _DIGIT = re.compile(r"\d")

@@ -15,8 +15,9 @@ _CHANGING = re.compile(
     r"|finish|clos|complet|\bend|updated|modified|changed|export|^(?:no\.?|#\d*|row|line)$"
     r"|费|成本|金额|价|工时|数量|时长|状态|完成|完工|结束|更新|导出|序号"
 )
-# Two files are exports of one table if this share of the smaller is in both.
-_OVERLAP = 0.1
+# The share of the smaller of two files that is in both, if they may be exports of one table, and
+# if they surely are. Tables repeat some rows by chance.
+_MAYBE, _SURELY = 0.1, 0.3
 
 # An older row, and the newer.
 Pair = tuple[Raw, Raw]
@@ -61,12 +62,14 @@ class KnownRows:
             + search.pair(_whole, _same_table)
         )
         ids = [*known, *(old[0] for old, _new in found.same)]
-        if overlapping := self._files_with(ids, len(raws), _OVERLAP):
+        if overlapping := self._files_with(ids, len(raws), _MAYBE):
             search.offer([row for file in overlapping for row in self._files[file]])
             found.same += search.pair(lambda row, _shared: row.number and (row.number, row.text))
-            found.same += search.pair(_steady, lambda a, b: _same_day(a, b) and _same_table(a, b))
-            found.same += search.pair(_text_and_day, _filled_in)
-            found.doubtful = (
+            completed = search.pair(_steady, lambda a, b: _same_day(a, b) and _same_table(a, b))
+            completed += search.pair(_text_and_day, _filled_in)
+            is_sure = self._files_with(ids, len(raws), _SURELY)
+            (found.same if is_sure else found.doubtful).extend(completed)
+            found.doubtful += (
                 search.pair(lambda row, _shared: row.number)
                 + search.pair(_text_and_day, _same_day)
                 + search.pair(_steady, _no_other_day)
@@ -75,7 +78,7 @@ class KnownRows:
             return found
         found.doubtful = search.pair(lambda row, _shared: row.number, _same_day)
         alike = search.pair(_steady, _same_day)
-        if self._files_with([old[0] for old, _new in alike], len(raws), 0.5):
+        if self._files_with([old[0] for old, _new in alike], len(raws), _SURELY):
             found.doubtful += alike
         else:
             found.alike = alike
@@ -180,7 +183,9 @@ def _same_table(old: Row, new: Row) -> bool:
     if old.cells.keys() <= new.cells.keys():
         return _no_other_day(old, new)
     has_id = not is_row_hash(new.raw[0])
-    return new.cells.keys() <= old.cells.keys() and (_no_other_day if has_id else _same_day)(old, new)
+    return new.cells.keys() <= old.cells.keys() and (_no_other_day if has_id else _same_day)(
+        old, new
+    )
 
 
 def _filled_in(old: Row, new: Row) -> bool:

@@ -25,7 +25,8 @@ def is_zip(file: InputFile) -> bool:
 
 
 def listing(file: InputFile) -> list[PurePath]:
-    """The files in a folder or a zip. Archives made on a Mac hold a hidden twin of each."""
+    """The files in a folder or a zip. Archives made on a Mac hold a hidden twin of each, and
+    Office keeps a stand-in beside a file that is open."""
     found: list[PurePath] = []
     if is_zip(file):
         with open_zip(file) as archive:
@@ -33,7 +34,9 @@ def listing(file: InputFile) -> list[PurePath]:
     elif file.path.is_dir():
         with file_errors(file.path):
             found += (p.relative_to(file.path) for p in file.path.rglob("*") if p.is_file())
-    return sorted(name for name in found if not any(part[0] == "." for part in name.parts))
+    return sorted(
+        name for name in found if not any(part.startswith((".", "~$")) for part in name.parts)
+    )
 
 
 def names_in(file: InputFile) -> list[PurePath]:
@@ -52,7 +55,8 @@ def inside(folder: InputFile, name: PurePath | str) -> InputFile:
 
 
 def members(file: InputFile, suffixes: Sequence[str]) -> tuple[list[InputFile], int]:
-    """The file itself or a folder's files of this kind, and how many others the folder has."""
+    """The file itself or a folder's files of this kind, and how many others are left out. A
+    reader of mixed files takes those itself."""
     if not file.path.is_dir():
         return [file], 0
     names = listing(file)
@@ -62,7 +66,7 @@ def members(file: InputFile, suffixes: Sequence[str]) -> tuple[list[InputFile], 
                 suffix=suffixes[0]
             )
         )
-    return [inside(file, name) for name in wanted], len(names) - len(wanted)
+    return [inside(file, name) for name in wanted], 0 if file.folder else len(names) - len(wanted)
 
 
 def member_is(file: InputFile, name: PurePath, test: Callable[[InputFile], bool]) -> bool:
