@@ -137,6 +137,14 @@ _TABLE = [
         ("return", _("The one before"), "PgUp"),
     ),
     *_group(
+        _("Audit"),
+        "",
+        ("audit_fix", _("Fix it"), "Return", "Enter"),
+        ("audit_dismiss", _("Dismiss"), "X"),
+        ("audit_edit", _("Edit"), "E"),
+        ("audit_elsewhere", _("Other occurrences"), "O"),
+    ),
+    *_group(
         _("Search"),
         "",
         ("search_mode", _("Next kind of search"), "Ctrl+M"),

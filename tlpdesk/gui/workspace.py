@@ -32,15 +32,8 @@ from tlpdesk.i18n import _
 _LOADED_LATE = ("models", "terms", "search", "explore", "graph", "reports")
 _FOR_DECIDERS = ("import", "import_folder", "scheme", "models", "suggestions")
 _FOR_WRITERS = ("review", "team", "undo", "redo")
-# What the status bar teaches on each screen. A command's id stands for its key.
+# What the status bar teaches on a screen with no `hints` of its own. An id stands for its key.
 _HINTS = {
-    "review": {
-        "A, B": _("take a version"),
-        "next_span accept": _("take a span"),
-        "nothing": _("none"),
-        "reason": _("reason"),
-        "rule": _("rule"),
-    },
     "annotate": {
         "← →": _("select"),
         "Shift": _("extend"),
@@ -71,7 +64,7 @@ class Workspace(QWidget):
         self._makers: dict[str, Callable[[], QWidget]] = {
             "documents": lambda: DocumentsScreen(desk, self.commands),
             "annotate": lambda: self.annotate,
-            "review": lambda: ReviewScreen(desk, self.commands),
+            "review": self._make_review,
             "team": lambda: TeamScreen(desk, self.commands),
             **{name: partial(self._make_late, name) for name in _LOADED_LATE},
         }
@@ -124,6 +117,11 @@ class Workspace(QWidget):
         made.setCheckable(True)
         return made
 
+    def _make_review(self) -> QWidget:
+        screen = ReviewScreen(self.desk, self.commands)
+        screen.hinted.connect(self.show_hints)
+        return screen
+
     def _make_late(self, name: str) -> QWidget:
         module = import_module(f"tlpdesk.gui.{name}.screen")
         screen: QWidget = getattr(module, f"{name.title()}Screen")(self.desk, self.commands)
@@ -150,7 +148,7 @@ class Workspace(QWidget):
         may_edit = standing.decides or (name == "annotate" and not standing.read_only)
         hints = (
             " ".join(key_name(key) if key in COMMANDS else key for key in keys.split()) + f" {does}"
-            for keys, does in _HINTS.get(name, {}).items()
+            for keys, does in getattr(self.screens[name], "hints", _HINTS.get(name, {})).items()
             if may_edit or name == "search"
         )
         self.status.hint.setText("     ".join(hints))

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence, QShowEvent
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from tlpdesk.corpus.annotation import State
@@ -22,13 +22,13 @@ from tlpdesk.project.change import Change
 from tlpdesk.suggest.audit_fix import Action
 
 _SLOT = "audit"
-_KEYS = {
-    "fix": ("Return", "Enter"),
-    "dismiss": ("X",),
-    "edit": ("E",),
-    "elsewhere": ("O",),
+HINTS = {
+    "audit_fix": _("fix"),
+    "audit_dismiss": _("dismiss"),
+    "pass": _("later"),
+    "audit_edit": _("edit"),
+    "audit_elsewhere": _("other occurrences"),
 }
-HINT = _("Enter fix     X dismiss     S later     E edit     O other occurrences")
 _KINDS = {
     Action.ADD: _("Missing"),
     Action.DELETE: _("Extra"),
@@ -73,12 +73,7 @@ class AuditPage(QWidget):
             "edit": self._edit,
             "elsewhere": self._show_elsewhere,
         }
-        for name, handler in handlers.items():
-            action = QAction(self.table, autoRepeat=False)
-            action.setShortcuts([QKeySequence(key) for key in _KEYS[name]])
-            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-            action.triggered.connect(lambda _checked=False, run=handler: run())
-            self.table.addAction(action)
+        bind(self.table, {f"audit_{name}": own for name, own in handlers.items()}, local=True)
         steps = {"pass": partial(self._step, 1), "return": partial(self._step, -1)}
         later = command_button(bind(self.table, steps, local=True), "pass", _("Later"), icon="skip")
         self.fix = button(_("Fix it  ↵"), handlers["fix"], role="primary")

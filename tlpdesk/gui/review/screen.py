@@ -24,7 +24,7 @@ from tlpdesk.gui.controls import (
     text,
 )
 from tlpdesk.gui.desk import Desk
-from tlpdesk.gui.review.audit import HINT, AuditPage
+from tlpdesk.gui.review.audit import HINTS, AuditPage
 from tlpdesk.gui.review.bench import Bench, Feedback
 from tlpdesk.gui.review.wording import REASONS
 from tlpdesk.gui.tables import Cell, Table
@@ -36,13 +36,19 @@ from tlpdesk.project.dossier import Entry
 _LISTED = "listed"
 _DISPUTES, _AUDIT = range(2)
 _SWITCH_KEY = "Ctrl+Tab"
-_HINT = _("A, B take a version     Tab, Space take one     X none     N reason     Enter rule")
+_HINTS = {
+    "A, B": _("take a version"),
+    "next_span accept": _("take one"),
+    "nothing": _("none"),
+    "reason": _("reason"),
+    "rule": _("rule"),
+}
 
 
 class ReviewScreen(QWidget):
-    """`hinted` gives the keys of the tab that has come into sight, for the status bar."""
+    """`hinted` says that `hints`, the keys for the status bar, may have changed."""
 
-    hinted = Signal(str)
+    hinted = Signal()
 
     def __init__(self, desk: Desk, shared: Mapping[str, QAction]) -> None:
         super().__init__()
@@ -139,10 +145,10 @@ class ReviewScreen(QWidget):
         return self.tabs.currentIndex() == _AUDIT
 
     @property
-    def hint(self) -> str:
+    def hints(self) -> dict[str, str]:
         if self._auditing:
-            return HINT if self.audit.listed else ""
-        return _HINT if self._desk.standing.decides and self._queue else ""
+            return HINTS if self.audit.listed else {}
+        return _HINTS if self._desk.standing.decides and self._queue else {}
 
     def _turn(self) -> None:
         decides = self._desk.standing.decides
@@ -162,7 +168,7 @@ class ReviewScreen(QWidget):
         self._summary.set_text("" if self._auditing and not count else words.format(n=count))
         self.audit.again.setVisible(self._auditing and bool(count))
         if self.isVisible():
-            self.hinted.emit(self.hint)
+            self.hinted.emit()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
