@@ -194,6 +194,19 @@ def test_an_arc_across_lines_names_its_other_end_on_each_and_can_be_clicked(show
     assert stored(ui) == []
 
 
+def test_a_list_on_later_lines_shares_one_arc_at_its_head(showing):
+    faults = [(f"f{n:02}", "Problem") for n in range(12)]
+    text = "pump " + "and so on " * 9 + " ".join(word for word, _label in faults)
+    links = [(0, n, "has problem") for n in range(1, 13)]
+    ui = showing(line(text, ("pump", "Item"), *faults, relations=links))
+    first = ui.editor.rows()[0]
+    assert [arc.name for arc in first.arcs] == ["has problem → f00, f01 and 10 more"]
+    box = arcs.name_box(first.arcs[0], QPointF(8, first.lanes_top))
+    ui.click(ui.editor.viewport(), box.center().toPoint())
+    ui.press("Del")
+    assert [tail for _head, _type, tail in stored(ui)] == [word for word, _label in faults[1:]]
+
+
 def test_a_crowded_line_keeps_its_height_and_shows_the_selected_spans_arcs(showing):
     words = [f"p{n}" for n in range(10)]
     pairs = [(a, b, "part of") for a in range(10) for b in range(a + 1, 10)]

@@ -1,7 +1,8 @@
 """Relation arcs: how those of one line hang beneath its spans, and how they are painted.
 
 They hang below the text, so that drawing one never moves a word of its line. A relation whose ends
-are on two lines is a short arc on each, which names the other end.
+are on two lines is a short arc on each, which names the other end. Many such of one type at
+one span, as a list gives, share an arc there.
 """
 
 from collections import defaultdict
@@ -26,6 +27,7 @@ _STUB = 12
 _LEG_SPACING = 11
 _RADIUS = 5
 _QUOTED = 14
+_SHARED_FROM = 3
 
 
 def _quote(text: str, end: SpanKey) -> str:
@@ -41,6 +43,48 @@ def link_name(link: Link) -> str:
 
 def link_sentence(text: str, link: Link) -> str:
     return f"{_quote(text, link.head)}  —{link_name(link)}→  {_quote(text, link.tail)}"
+
+
+def stub_name(text: str, links: Sequence[Link], suggested: bool, arrives: bool) -> str:
+    """What an arc says of the ends that are on other lines."""
+    far = ", ".join(_quote(text, link.head if arrives else link.tail) for link in links[:2])
+    if len(links) > 2:
+        far = _("{ends} and {n:,} more").format(ends=far, n=len(links) - 2)
+    name = link_name(links[0]) + "?" * suggested
+    return f"{far} → {name}" if arrives else f"{name} → {far}"
+
+
+def narrowed(arc: Arc, link: Link, text: str, face: Face) -> Arc:
+    """A shared arc as it would be with only this link, in the same place."""
+    name = stub_name(text, [link], arc.suggested, arc.legs[0].arrow)
+    size = face[name] + _PADDING
+    left = arc.name_left if arc.name_left > arc.legs[0].x else arc.name_right - size
+    return replace(arc, name=name, name_left=left, name_right=left + size)
+
+
+def _shared(
+    links: Sequence[tuple[Link, bool]], marks: Mapping[SpanKey, Mark]
+) -> list[tuple[list[Link], bool]]:
+    """The links of each arc on this line, and whether they are only suggested."""
+    alike: dict[tuple[object, bool], list[Link]] = defaultdict(list)
+    for link, suggested in sorted(links, key=lambda item: item[0].key):
+        head, tail = (end if end in marks else None for end in (link.head, link.tail))
+        if head or tail:
+            alike[(head, tail, link.label, link.negated), suggested].append(link)
+    return [
+        (own, suggested)
+        for (_ends, suggested), found in alike.items()
+        for own in ([found] if len(found) >= _SHARED_FROM else ([link] for link in found))
+    ]
+
+
+def _depth(arc: Arc) -> tuple[object, ...]:
+    """Narrow arcs go above wide ones. One that leaves the line goes below the legs that its name
+    would cross."""
+    x = arc.legs[0].x
+    if len(arc.legs) == 1:
+        return True, x if arc.name_left < x else -x, arc.link.key
+    return False, arc.high - arc.low, arc.link.key
 
 
 def _legs(links: Sequence[Link], marks: Mapping[SpanKey, Mark]) -> dict[tuple[Link, SpanKey], Leg]:
@@ -76,29 +120,27 @@ def hang(
 ) -> tuple[list[Arc], int]:
     """The arcs of the line on which `marks` start, and how many of them found no room. Each link
     comes with whether it is only suggested. Those that are `wanted` get room first."""
-    here = [(link, suggested) for link, suggested in links if link.ends & marks.keys()]
-    legs = _legs([link for link, _suggested in here], marks)
+    here = _shared(links, marks)
+    legs = _legs([shared[0] for shared, _suggested in here], marks)
     arcs = []
-    for link, suggested in here:
+    for (link, *others), suggested in here:
         own = sorted((legs[link, end] for end in link.ends if end in marks), key=lambda leg: leg.x)
         name = link_name(link) + "?" * suggested
         if len(own) == 1:
-            far = _quote(text, link.head if own[0].arrow else link.tail)
-            name = f"{far} → {name}" if own[0].arrow else f"{name} → {far}"
+            name = stub_name(text, [link, *others], suggested, own[0].arrow)
         size = face[name] + _PADDING
         if len(own) == 1:
             before, after = own[0].x - _STUB - size, own[0].x + _STUB
-            leftwards = after + size > width or (own[0].arrow and before >= 0)
-            left = max(0.0, before) if leftwards else after
+            left = max(0.0, before) if after + size > width else after
         elif own[1].x - own[0].x >= size + 2 * _RADIUS:
             left = (own[0].x + own[1].x - size) / 2
         else:  # The name stands beside an arc that is too short to hold it.
             left = own[1].x + 4 if own[1].x + size < width else max(0.0, own[0].x - 4 - size)
-        arcs.append(Arc(link, suggested, tuple(own), name, left, left + size))
-    arcs.sort(key=lambda arc: (arc.high - arc.low, arc.link.key))
+        arcs.append(Arc(link, suggested, tuple(own), name, left, left + size, 0, tuple(others)))
+    arcs.sort(key=_depth)
     placed = _levelled(arcs)
     if len(placed) < len(arcs):
-        placed = _levelled(sorted(arcs, key=lambda arc: not wanted(arc.link)))
+        placed = _levelled(sorted(arcs, key=lambda arc: not any(map(wanted, arc.links))))
     return placed, len(arcs) - len(placed)
 
 

@@ -63,7 +63,8 @@ class Leg:
 
 @dataclass(frozen=True)
 class Arc:
-    """The part of a relation that lies on one line. `level` is its lane."""
+    """The part of a relation that lies on one line. `level` is its lane. `others` share it:
+    they differ from `link` only in an end that is on another line."""
 
     link: Link
     suggested: bool
@@ -72,6 +73,11 @@ class Arc:
     name_left: float
     name_right: float
     level: int = 0
+    others: tuple[Link, ...] = ()
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        return self.link, *self.others
 
     @property
     def low(self) -> float:

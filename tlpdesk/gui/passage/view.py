@@ -12,7 +12,7 @@ from tlpdesk.corpus.tags import OUTSIDE
 from tlpdesk.gui import theme
 from tlpdesk.gui.passage import arcs
 from tlpdesk.gui.passage.layout import face
-from tlpdesk.gui.passage.scene import LANE, Mark, Row, short_tag
+from tlpdesk.gui.passage.scene import LANE, Arc, Mark, Row, short_tag
 from tlpdesk.gui.passage.surface import GUTTER, MARGIN, NAME_SIZE, Surface
 from tlpdesk.i18n import _
 
@@ -77,18 +77,29 @@ class PassageView(Surface):
         narrowed = len(self._links) > _DENSE and bool(self.selected or self.selected_link)
         painter.setFont(face(NAME_SIZE).font)
         for strong in (False, True):
-            own = [arc for arc in row.arcs if self._is_wanted(arc.link) == strong]
+            own = [
+                self._as_shown(arc)
+                for arc in row.arcs
+                if any(map(self._is_wanted, arc.links)) == strong
+            ]
             painter.setOpacity(0.45 if narrowed and not strong else 1)
             for arc in own:
                 arcs.paint_line(painter, arc, origin, colours, strong=strong)
             for arc in own:
-                chosen = arc.link == self.selected_link
+                chosen = self.selected_link in arc.links
                 arcs.paint_name(painter, arc, origin, colours, strong=strong, chosen=chosen)
         if row.crowded_out:
             more = _("{n:,} more relations on this line. Select a span to see its own.")
             painter.setPen(QColor(colours.muted))
             at = origin + QPointF(0, row.bands[0] * LANE - 4)
             painter.drawText(at, more.format(n=row.crowded_out))
+
+    def _as_shown(self, arc: Arc) -> Arc:
+        """A shared arc names only the selected relation, since that alone is what keys change."""
+        link = self.selected_link
+        if not (link and arc.others and link in arc.links):
+            return arc
+        return arcs.narrowed(arc, link, self.scene.text, face(NAME_SIZE))
 
     def _paint_mark(self, painter: QPainter, row: Row, mark: Mark, colours: theme.Colours) -> None:
         colour, link = self._colour(mark.span.label, colours), self.selected_link
