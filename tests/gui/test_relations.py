@@ -7,7 +7,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from tlpdesk import Label
-from tlpdesk.corpus.linking import links_of
+from tlpdesk.corpus.annotation import Span
+from tlpdesk.corpus.linking import Link, links_of
+from tlpdesk.corpus.offer import Offer
 from tlpdesk.corpus.scheme import Kind
 from tlpdesk.gui.passage import arcs
 
@@ -247,3 +249,17 @@ def test_the_scheme_editor_restricts_a_types_ends_and_follows_renames(showing):
 @pytest.mark.parametrize(("head", "fits"), [("Item", True), ("Item/Pump", True), ("Items", False)])
 def test_a_label_stands_for_those_below_it(head, fits):
     assert Label("part of", heads=("Item",)).fits(head, "anything") is fits
+
+
+def test_rejecting_a_suggested_relation_is_stored_and_can_be_undone(showing):
+    ui = showing("pump leak")
+    spans = Span(0, 4, "Item"), Span(5, 9, "Problem")
+    link = Link(spans[0].key, spans[1].key, "has problem")
+    ui.hand.offer(Offer(spans, ("", ""), (link,)))
+    ui.press("Shift+R Del")
+    ui.settle()
+    assert ui.hand.linker.suggestions == []
+    assert ui.desk.project.passages[1].annotation.unlinked == (((0, 4), (5, 9)),)
+    ui.press("Ctrl+Z")
+    ui.settle()
+    assert ui.hand.linker.suggestions == [link]

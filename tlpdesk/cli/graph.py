@@ -93,6 +93,8 @@ def graph(
     elif not out:
         words = _("Nodes: {s.nodes:,}. Facts: {s.facts:,}, of them unconfirmed: {s.unconfirmed:,}.")
         say(words.format(s=summary))
+        if not summary.facts:
+            say(_("Facts come from relations. Label some, or tag with a model of them."))
         _print(answer)
     elif answer.message:
         say(answer.message)

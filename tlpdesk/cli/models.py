@@ -161,6 +161,8 @@ def evaluate(
         say(
             _("The model never learnt these labels: {names}.").format(names=", ".join(unknown[:12]))
         )
+    if not loaded.relation_types and any(own.annotation.relations for own in corpus.samples):
+        say(_("The model knows no relations, so those here are not scored."))
     if (picked := picked_among(corpus.samples)).part:
         say(picked_notice(picked))
     if as_json:

@@ -54,6 +54,15 @@ class Span(Struct, frozen=True, omit_defaults=True, gc=False):
     def key(self) -> SpanKey:
         return self.start, self.end, self.label
 
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+def negated_by_ends(head: Span, tail: Span) -> bool:
+    """Whether any relation between these spans is negated, whatever its own mark. A span is what
+    its own parts say, whatever is denied of it: "no electrical power"."""
+    return (head.negated or tail.negated) and not head.overlaps(tail)
+
 
 class Relation(Struct, frozen=True, omit_defaults=True, gc=False):
     """`head` and `tail` index the spans of the same annotation."""
@@ -71,7 +80,8 @@ class Annotation(Struct, frozen=True, omit_defaults=True, gc=False):
     `words` is None until someone corrects them. `rejected` holds the suggestions that were turned
     down, so that they do not come back. `question` is an annotator's, for the decision-maker.
     `picked` says that the passage was labelled because it was the most useful, not in its turn.
-    A prediction may have `confidences`, one for each of its categories.
+    A prediction may have `confidences`, one for each of its categories. `unlinked` holds the pairs
+    of stretches between which a relation was turned down.
     """
 
     state: State = State.TODO
@@ -84,6 +94,7 @@ class Annotation(Struct, frozen=True, omit_defaults=True, gc=False):
     question: str = ""
     picked: bool = False
     confidences: tuple[float, ...] = ()
+    unlinked: tuple[tuple[Range, Range], ...] = ()
 
     def sureness(self) -> dict[str, float]:
         return dict(zip(self.categories, self.confidences, strict=False))
@@ -96,7 +107,9 @@ class Annotation(Struct, frozen=True, omit_defaults=True, gc=False):
             return tuple(replace(s, start=s.start + by, end=s.end + by) for s in spans)
 
         words = self.words and tuple((start + by, end + by) for start, end in self.words)
-        return replace(self, spans=move(self.spans), rejected=move(self.rejected), words=words)
+        unlinked = tuple(((a + by, b + by), (c + by, d + by)) for (a, b), (c, d) in self.unlinked)
+        moved = replace(self, spans=move(self.spans), rejected=move(self.rejected))
+        return replace(moved, words=words, unlinked=unlinked)
 
     def map_spans(self, change: Callable[[int, Span], Span | None], *, fuse: bool = False) -> Self:
         """Change each span, given with its index. None deletes it, and its relations with it.

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from tlpdesk.corpus.annotation import Annotation, Span, SpanKey, State
+from tlpdesk.corpus.annotation import Annotation, Span, SpanKey, State, negated_by_ends
 
 
 def worked_on(annotation: Annotation) -> Annotation:
@@ -38,7 +38,7 @@ def negate(annotation: Annotation, key: SpanKey, negated: bool) -> Annotation:
     """The span's relations follow it, unless their other end is negated."""
     spans = tuple(replace(s, negated=negated) if s.key == key else s for s in annotation.spans)
     relations = tuple(
-        replace(r, negated=spans[r.head].negated or spans[r.tail].negated)
+        replace(r, negated=negated_by_ends(spans[r.head], spans[r.tail]))
         if key in (spans[r.head].key, spans[r.tail].key)
         else r
         for r in annotation.relations

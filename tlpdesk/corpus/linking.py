@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tlpdesk.corpus.annotation import Annotation, Relation, Span, SpanKey
+from tlpdesk.corpus.annotation import Annotation, Range, Relation, Span, SpanKey
 from tlpdesk.corpus.editing import accept, worked_on
 from tlpdesk.corpus.scheme import Label
 
@@ -26,6 +26,11 @@ class Link(Struct, frozen=True, gc=False):
     @property
     def ends(self) -> frozenset[SpanKey]:
         return frozenset((self.head, self.tail))
+
+    @property
+    def stretches(self) -> tuple[Range, Range]:
+        first, second = sorted((self.head[:2], self.tail[:2]))
+        return first, second
 
     @property
     def turned(self) -> "Link":

@@ -65,6 +65,7 @@ def combine(parts: Sequence[Part]) -> Annotation:
         tuple(span for piece in pieces for span in piece.rejected),
         "\n".join(dict.fromkeys(piece.question for piece in pieces if piece.question)),
         any(piece.picked for piece in pieces),
+        unlinked=tuple(pair for piece in pieces for pair in piece.unlinked),
     )
 
 
@@ -106,6 +107,7 @@ def distribute(whole: Annotation, ranges: Sequence[Range]) -> list[Annotation]:
         (homes[r.head], replace(r, head=place[r.head], tail=place[r.tail])) for r in whole.relations
     )
     rejected = grouped((home(span.start, span.end), span) for span in whole.rejected)
+    unlinked = grouped((home(one[0], other[1]), (one, other)) for one, other in whole.unlinked)
     words = grouped(
         (index, (max(start, ranges[index][0]), min(end, ranges[index][1])))
         for start, end in whole.words or ()
@@ -119,6 +121,7 @@ def distribute(whole: Annotation, ranges: Sequence[Range]) -> list[Annotation]:
             relations=relations[index],
             words=words[index] or None,
             rejected=rejected[index],
+            unlinked=unlinked[index],
         ).shifted(-start)
         for index, start in enumerate(starts)
     ]
@@ -136,6 +139,7 @@ def refit(parts: Sequence[Part], ranges: Sequence[Range]) -> list[Annotation]:
         own = combine(touched)
         # Words are corrected for a whole passage or not at all.
         words = share.words if all(part.annotation.words for part in touched) else None
-        located = {"spans": share.spans, "relations": share.relations, "rejected": share.rejected}
+        names = "spans", "relations", "rejected", "unlinked"
+        located = {name: getattr(share, name) for name in names}
         fitted.append(replace(own, words=words, **located))
     return fitted

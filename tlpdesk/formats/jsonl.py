@@ -49,6 +49,7 @@ class _Line(Struct, omit_defaults=True, kw_only=True):
     picked: bool = False
     confidences: tuple[float, ...] = ()
     rejected: tuple[Span, ...] = ()
+    unlinked: tuple[tuple[Range, Range], ...] = ()
 
 
 class _Text(Struct, forbid_unknown_fields=True, gc=False):
@@ -182,6 +183,7 @@ def _parts(line: _Line) -> tuple[Part, ...]:
         line.question,
         line.picked,
         line.confidences,
+        line.unlinked,
     )
     if whole != EMPTY:
         whole.check(len(line.text))
@@ -235,6 +237,7 @@ def jsonl_line(record: Record, *, relations: bool = False) -> bytes:
         spans=whole.spans if annotated else None,
         relations=whole.relations if whole.relations or (relations and annotated) else None,
         rejected=whole.rejected,
+        unlinked=whole.unlinked,
     )
     first = record.parts[0]
     is_whole = (

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tlpdesk.corpus.annotation import Annotation
+from tlpdesk.corpus.annotation import Annotation, negated_by_ends
 from tlpdesk.formats.triples import Triple
 from tlpdesk.graph.nodes import Nodes
-from tlpdesk.text.negation import negated_by_ends
 
 Rows = NDArray[np.void]
 

@@ -42,6 +42,8 @@ from tlpdesk.project.backups import backups_of
 from tlpdesk.project.samples import sample_project
 
 _RECENT_KEPT = 20
+# A longer one would not fit a small display, and folds its later groups away.
+_LONGEST_MENU = 22
 
 
 class Window(QMainWindow):
@@ -339,7 +341,13 @@ class Window(QMainWindow):
 def _fill(menu: QMenu, title: str, actions: dict[str, QAction]) -> None:
     menu.clear()
     listed = [c for c in COMMANDS.values() if c.menu == title and c.id in actions]
-    for _group, members in groupby(listed, key=lambda command: command.group):
-        menu.addSeparator()
-        menu.addActions([actions[command.id] for command in members])
+    for old in menu.findChildren(QMenu):
+        old.deleteLater()
+    for at, (group, members) in enumerate(groupby(listed, key=lambda command: command.group)):
+        own = [actions[command.id] for command in members]
+        if at and len(listed) > _LONGEST_MENU:
+            menu.addMenu(group).addActions(own)
+        else:
+            menu.addActions(own)
+            menu.addSeparator()
     menu.menuAction().setVisible(bool(listed))

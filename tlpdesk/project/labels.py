@@ -60,7 +60,7 @@ class Labels:
     def add(self, label: Label | str) -> Change:
         label = Label(label) if isinstance(label, str) else label
         with self._gate.write(
-            _("Add the label {name}").format(name=label.name.strip()), decides=True
+            _("Add {name} to the scheme").format(name=label.name.strip()), decides=True
         ) as write:
             name = _free_name(write.codec, label.name, label.kind)
             key, colour = _checked_key(label.key), label.colour and _checked_colour(label.colour)
@@ -113,7 +113,7 @@ class Labels:
         """Change what is given. A new name carries the labels below along, and a key is taken from
         the label that had it. `ends` are the labels that a relation type allows as heads and
         tails."""
-        with self._gate.write(_("Edit the label {name}").format(name=label), decides=True) as write:
+        with self._gate.write(_("Edit {name}").format(name=label), decides=True) as write:
             row = dict(_row(write.codec, label, kind))
             if name is not None and name.strip() != label:
                 row["name"] = _free_name(write.codec, name, kind)
@@ -157,7 +157,7 @@ class Labels:
     def delete(self, label: str, *, kind: Kind = Kind.SPAN) -> Change:
         """Its spans, and their relations, go with it."""
         with self._gate.write(
-            _("Delete the label {name}").format(name=label), decides=True
+            _("Delete {name} from the scheme").format(name=label), decides=True
         ) as write:
             row = _row(write.codec, label, kind)
             write.put("labels", {row["id"]: row | {"removed": True}})

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from msgspec.structs import replace
 
-from tlpdesk.corpus.annotation import Annotation, Example
+from tlpdesk.corpus.annotation import Annotation, Example, negated_by_ends
 from tlpdesk.errors import UserError
 from tlpdesk.formats.atomic import replacing
 from tlpdesk.i18n import _
@@ -15,7 +15,7 @@ from tlpdesk.progress import Progress, Update, silent
 from tlpdesk.taggers import archive
 from tlpdesk.taggers.base import Settings, Tagger, TrainingData
 from tlpdesk.taggers.registry import KINDS, Kind, find_kind
-from tlpdesk.text.negation import negated_by_ends, propose_negation
+from tlpdesk.text.negation import propose_negation
 
 if TYPE_CHECKING:
     from tlpdesk.taggers.relating import Relater

@@ -98,6 +98,7 @@ class _Moves:
             old,
             spans=tuple(map(moved, old.spans)),
             rejected=tuple(map(moved, old.rejected)),
+            unlinked=(),
             words=tuple(words) or None,
         )
         return replace(part, start=start, end=self._at(part.end), annotation=new.shifted(-start))

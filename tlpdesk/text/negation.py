@@ -19,7 +19,7 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from tlpdesk.corpus.annotation import Annotation, Range, Relation, Span
+from tlpdesk.corpus.annotation import Annotation, Range, Relation
 
 # The most characters that one cue governs. It keeps the time linear in text with no punctuation.
 _REACH = 200
@@ -235,7 +235,7 @@ class _Reading:
         return run[:certain]
 
     def negates(self, link: Relation) -> bool:
-        if _overlap(self.spans[link.head], self.spans[link.tail]):
+        if self.spans[link.head].overlaps(self.spans[link.tail]):
             return False
         return bool(
             not self.denied.isdisjoint((link.head, link.tail))
@@ -249,16 +249,6 @@ class _Reading:
             under in cues and self.spans[other].start <= cues[under]
             for under, other in ((head, tail), (tail, head))
         )
-
-
-def _overlap(head: Span, tail: Span) -> bool:
-    """A span is what its own parts say, whatever is denied of it: "no electrical power"."""
-    return head.start < tail.end and tail.start < head.end
-
-
-def negated_by_ends(head: Span, tail: Span) -> bool:
-    """Whether any relation between these spans is negated, whatever its own mark."""
-    return (head.negated or tail.negated) and not _overlap(head, tail)
 
 
 def propose_negation(text: str, annotation: Annotation) -> Annotation:

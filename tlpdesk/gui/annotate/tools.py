@@ -84,8 +84,9 @@ class Tools(QWidget):
         suggested = span in hand.suggestions or link in hand.linker.suggestions
         self._delete.setText(" " + (_("Reject") if suggested else _("Delete")))
         self._everywhere.setEnabled(span is not None)
-        self._on_passage.setVisible(not (span or link))
-        self._on_span.setVisible(bool(span or link))
+        # Both at once, even for a moment, would widen the window for good.
+        (self._on_passage if span or link else self._on_span).hide()
+        (self._on_span if span or link else self._on_passage).show()
 
     def _count_twins(self) -> None:
         passage = self._hand.passage

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from tlpdesk.corpus.annotation import Annotation, Span, SpanKey, State
+from tlpdesk.corpus.annotation import Annotation, Span, SpanKey, State, negated_by_ends
 from tlpdesk.corpus.linking import Link, change_links, links_of, possible_links
 from tlpdesk.i18n import _
-from tlpdesk.text.negation import negated_by_ends, propose_negation
+from tlpdesk.text.negation import propose_negation
 
 if TYPE_CHECKING:
     from tlpdesk.gui.passage.hand import Hand
@@ -30,7 +30,6 @@ class Linker:
         # Each proposal with the time at which it came, and the spans that proposals were made for.
         self._proposed: dict[Link, float] = {}
         self._covered: set[SpanKey] = set()
-        self._rejected: dict[int, set[object]] = {}
 
     @property
     def _marked(self) -> list[Span]:
@@ -60,13 +59,12 @@ class Linker:
         hand, annotation = self._hand, self._hand.annotation
         self.links = links_of(annotation.spans, annotation.relations)
         marked, linked = {span.key for span in self._marked}, {link.ends for link in self.links}
-        rejected = self._rejected.get(hand.passage.id, ())
         self.suggestions = [
             link
             for link in (self._proposed if annotation.state is not State.DONE else ())
             if link.ends <= marked
             and link.ends not in linked
-            and link.ends not in rejected
+            and link.stretches not in annotation.unlinked
             and link.label in hand.desk.relation_types
         ]
         if self.selected not in self.links and self.selected not in self.suggestions:
@@ -170,11 +168,12 @@ class Linker:
     def delete(self) -> None:
         hand = self._hand
         if link := self.selected:
-            self._rejected.setdefault(hand.passage.id, set()).add(link.ends)
+            changed, title = hand.annotation, _("Reject the link {label}")
             if link in self.links:
-                title = _("Delete the link {label}").format(label=link.label)
-                hand.save(change_links(hand.annotation, [link]), title)
-            hand.refresh()
+                changed, title = change_links(changed, [link]), _("Delete the link {label}")
+            if any(own.ends == link.ends for own in self._proposed):
+                changed = replace(changed, unlinked=(*changed.unlinked, link.stretches))
+            hand.save(changed, title.format(label=link.label))
             self.select(None)
 
     def _save(self, old: Link | None, new: Link, title: str) -> None:
