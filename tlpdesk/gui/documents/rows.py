@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QObject, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from tlpdesk.corpus.passage import Passage
+from tlpdesk.corpus.passage import Passage, whereabouts
 from tlpdesk.gui import theme
 from tlpdesk.gui.controls import tooltip
 from tlpdesk.gui.desk import Desk
@@ -16,7 +16,7 @@ from tlpdesk.gui.tables import LEFT, ROOT, Index, Role
 from tlpdesk.i18n import _
 
 STATE, TEXT, DOCUMENT = range(3)
-FIXED_COLUMNS = (_("State"), _("Passage"), _("Document"))
+FIXED_COLUMNS = (_("State"), _("Passage"), _("Where"))
 
 _PAGE = 100
 _KEPT_PAGES = 20
@@ -29,6 +29,7 @@ class PassageRows(QAbstractTableModel):
         self.desk = desk
         self.ids: Sequence[int] = ()
         self.meta_columns: list[str] = []
+        self.one_file = False
         self._pages: dict[int, dict[int, Passage]] = {}
 
     def show(self, ids: Sequence[int], meta_columns: list[str]) -> None:
@@ -51,6 +52,13 @@ class PassageRows(QAbstractTableModel):
             self._pages[page] = {passage.id: passage for passage in found}
         return self._pages[page].get(self.ids[row])
 
+    def _where(self, passage: Passage) -> str:
+        """The name of the only file would fill the column, and say nothing."""
+        if not self.one_file:
+            return passage.whereabouts
+        document = "" if passage.document == passage.source else passage.document
+        return whereabouts("", document, passage.page, passage.row, passage.heading)
+
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.ids)
 
@@ -72,7 +80,7 @@ class PassageRows(QAbstractTableModel):
         if role == Role.ForegroundRole:
             return None if column == TEXT else QColor(theme.colours().muted)
         if column < len(FIXED_COLUMNS):
-            words = (state, passage.text, passage.title)[column]
+            words = (state, passage.text, self._where(passage))[column]
         else:
             value = passage.meta.get(self.meta_columns[column - len(FIXED_COLUMNS)])
             words = "" if value is None else str(value)

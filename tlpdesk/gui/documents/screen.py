@@ -92,8 +92,8 @@ class DocumentsScreen(QStackedWidget):
             "documents",
             _("Start with your documents"),
             _(
-                "Drop files here: text, Markdown, CSV, JSONL or CoNLL. You will see a preview "
-                "first."
+                "Drop files or a folder here: Word, PDF, spreadsheets, text, or another tool's "
+                "labels. You will see a preview first."
             ),
             command_button(shared, "import", _("Import…"), icon="import", role="primary"),
         )
@@ -170,6 +170,8 @@ class DocumentsScreen(QStackedWidget):
 
     def _show(self, ids: Sequence[int], columns: list[str]) -> None:
         resized = columns != self.rows.meta_columns or not self.rows.ids
+        one_file = self.source.count() == 2 or bool(self.source.currentData())
+        resized, self.rows.one_file = resized or one_file != self.rows.one_file, one_file
         self.rows.show(ids, columns)
         orders = [
             (_("By {column}").format(column=name), at)
@@ -181,17 +183,11 @@ class DocumentsScreen(QStackedWidget):
             self.table.horizontalHeader().sortIndicatorSection(),
         )
         if resized:
-            self.table.showColumn(DOCUMENT)
             for index in range(DOCUMENT, self.rows.columnCount()):
                 self.table.resizeColumnToContents(index)
-                self.table.setColumnWidth(index, min(200, self.table.columnWidth(index) + 16))
+                widest = 300 if index == DOCUMENT else 200
+                self.table.setColumnWidth(index, min(widest, self.table.columnWidth(index) + 16))
             self.table.setColumnWidth(STATE, 108)
-        # One file's rows with no ids would only repeat its name.
-        first = self.rows.passage(0) if ids else None
-        one_file = self.source.count() == 2 or bool(self.source.currentData())
-        self.table.setColumnHidden(
-            DOCUMENT, bool(first and one_file and first.title == first.source)
-        )
         self._spread()
         self._show_count()
 
