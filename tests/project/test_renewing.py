@@ -189,6 +189,14 @@ def test_a_revised_standard_keeps_the_work_on_unchanged_clauses(project, write, 
     assert labelled(project) == before
 
 
+def test_a_revision_says_that_assigned_work_is_not_back(project, write):
+    project.import_files(write("a.txt", "Weld it.\nTest it."))
+    project.team.add("ann")
+    project.team.assign(["ann"])
+    said = str(project.import_files(write("a.txt", "Weld it.\nPaint it."), changed="replace"))
+    assert "assigned and unfinished: 1" in said
+
+
 def test_superseded_facts_leave_the_graph(project, write):
     def line(text, *spans):
         found = [{"start": a, "end": b, "label": "Item"} for a, b in spans]

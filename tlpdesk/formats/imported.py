@@ -3,7 +3,6 @@
 Paths mean nothing on another PC, so they are kept with the user's settings.
 """
 
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -12,13 +11,13 @@ from tlpdesk import userdata
 from tlpdesk.location import Location
 
 
-def _list_file() -> Path:
+def list_file() -> Path:
     return userdata.folder() / "imported.json"
 
 
 def _load() -> dict[str, list[str]]:
     try:
-        return msgspec.json.decode(_list_file().read_bytes(), type=dict[str, list[str]])
+        return msgspec.json.decode(list_file().read_bytes(), type=dict[str, list[str]])
     except (OSError, msgspec.DecodeError):
         return {}
 
@@ -31,11 +30,8 @@ def imported_into(project: Location) -> list[Path]:
     return list(map(Path, _load().get(_key(project), ())))
 
 
-def remember(project: Location, paths: list[Path]) -> None:
-    """These become the project's files, and projects that are gone are forgotten. The import has
-    succeeded by now, so a folder of settings that cannot be written does not fail it."""
-    with suppress(OSError):
-        kept = {key: own for key, own in _load().items() if "://" in key or Path(key).exists()}
-        kept[_key(project)] = sorted({str(path.resolve()) for path in paths})
-        _list_file().parent.mkdir(parents=True, exist_ok=True)
-        _list_file().write_bytes(msgspec.json.encode(kept))
+def listing(project: Location, paths: list[Path]) -> bytes:
+    """The list with these as the project's files, and without the projects that are gone."""
+    kept = {key: own for key, own in _load().items() if "://" in key or Path(key).exists()}
+    kept[_key(project)] = sorted({str(path.resolve()) for path in paths})
+    return msgspec.json.encode(kept)

@@ -4,7 +4,7 @@ import gc
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
@@ -19,7 +19,8 @@ from tlpdesk.corpus.people import Role, name_key
 from tlpdesk.corpus.record import Record, refit
 from tlpdesk.corpus.resolution import GOLD, contradicts, overlay
 from tlpdesk.errors import UserError
-from tlpdesk.formats.imported import imported_into, remember
+from tlpdesk.formats import imported
+from tlpdesk.formats.atomic import replacing
 from tlpdesk.formats.inputs import InputFile, ReadOptions
 from tlpdesk.formats.readers import read_records
 from tlpdesk.i18n import _, ngettext
@@ -92,9 +93,12 @@ def import_loaded(
             work.add(item)
         work.finish()
         write.change.notices += (notice for file in given for notice in file.notices)
-    # A project with no files yet may be a new one in the place of an old.
-    earlier = imported_into(gate.database.location) if work.earlier_files else []
-    remember(gate.database.location, [*earlier, *(item.file.path for item in loaded)])
+    # The import has succeeded by now, and settings that cannot be written do not undo that.
+    with suppress(UserError), replacing(imported.list_file()) as out:
+        place = gate.database.location
+        # A project that had no files may be a new one in the place of an old.
+        earlier = imported.imported_into(place) if work.earlier_files else []
+        out.write(imported.listing(place, [*earlier, *(item.file.path for item in loaded)]))
     return write.change
 
 

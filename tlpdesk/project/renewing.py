@@ -35,6 +35,10 @@ SUMMARY = {
     "superseded": _("Documents replaced by their new text: {n:,}."),
     "carried": _("Their unchanged passages, which keep their annotations: {n:,}."),
     "reopened": _("Their new or changed passages, which are now to do: {n:,}."),
+    "awaited": _(
+        "Unchanged passages that are assigned and unfinished: {n:,}. If they are out in packs, "
+        "undo this import and merge the packs first, or that work stays with the old text."
+    ),
 }
 _EXAMPLES, _QUOTED, _LISTED = 3, 50, 20
 
@@ -96,12 +100,10 @@ class Renewing:
 
     def _twins(self, firsts: Mapping[str, Record], known: Mapping[str, Stored]) -> "Twins | None":
         db = self._write.db
-        if not (self._rows or (count := documents.count_rows(db))):
-            return None
         rows = [(key, own.text, own.meta) for key, own in firsts.items() if _is_row(key, own)]
         present = sum(key in known for key, _text, _meta in rows)
-        # A file that has only grown, or has not, needs no search.
-        if present == len(rows) or (not self._rows and present == count):
+        # Either file may hold all of the other, and then there is nothing to pair.
+        if present == len(rows) or (not self._rows and present == documents.count_rows(db)):
             return None
         from tlpdesk.project.same_rows import KnownRows
 
@@ -190,6 +192,7 @@ class Renewing:
                     for layer, body in bodies.items()
                 }
                 unchanged += all(own or is_model for (_layer, is_model), own in moved.items())
+                self._counts["awaited"] += bool(holders[place.pk] - heads[place.pk].keys())
                 shares += [(pk, person) for person in holders[place.pk]]
                 for (layer, is_model), body in moved.items():
                     if body and is_model:
