@@ -1,5 +1,6 @@
 """The faults that a user can fix. Any other exception is our bug."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -52,6 +53,8 @@ def file_errors(path: str | PathLike[str]) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise UserError(
-            _("{path}: {reason}.").format(path=path, reason=error.strerror or error)
-        ) from error
+        words = _("{path}: {reason}.")
+        # Windows refuses a file that is open in Excel in the same words as one that is forbidden.
+        if sys.platform == "win32" and isinstance(error, PermissionError):
+            words = _("{path}: {reason}. If another program has it open, close it there.")
+        raise UserError(words.format(path=path, reason=error.strerror or error)) from error

@@ -42,7 +42,9 @@ def import_files(
         raise UserError(_("Name the files to import."))
     said = []
     with progress_bar(_("Importing")) as progress:
-        loaded = load_files([(file, reading) for file in files or ()], progress)
+        loaded = load_files(
+            [(Path(file), reading) for file in options.expanded(files or ())], progress
+        )
         opened, is_new = Project.open_or_create(project)
         try:
             with opened:

@@ -1,5 +1,8 @@
 """The arguments and options that several commands share."""
 
+import sys
+from collections.abc import Iterable
+from glob import escape, glob
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -32,3 +35,14 @@ Changed = Annotated[
     Option(help=_("Where a known id has other text: keep the old, or replace it.")),
 ]
 Json = Annotated[bool, Option("--json", help=_("Print JSON."))]
+
+
+def expanded(names: Iterable[str | Path]) -> list[str]:
+    """Windows's shells leave * and ? to the program. Brackets are only part of a name there."""
+    if sys.platform != "win32":
+        return list(map(str, names))
+    return [
+        found
+        for name in map(str, names)
+        for found in sorted(glob(name.replace("[", escape("[")))) or [name]  # noqa: PTH207
+    ]

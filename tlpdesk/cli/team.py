@@ -80,7 +80,7 @@ def merge(
     from tlpdesk.project.project import Project
 
     with Project.open(project) as opened, progress_bar(_("Merging")):
-        change = opened.packs.merge(*packs, preview=preview)
+        change = opened.packs.merge(*options.expanded(packs), preview=preview)
     say(change, *([_("This was a preview. Nothing was changed.")] if preview else []))
 
 

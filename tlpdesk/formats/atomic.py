@@ -2,12 +2,12 @@
 
 import hashlib
 import os
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import msgspec
@@ -54,6 +54,18 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
 
 
+@contextmanager
+def workplace(home: Path) -> Iterator[Path]:
+    """A passing folder in which to build what will be moved into `home`. On Windows, a file that
+    was made in one of tempfile's stays closed to all other users, wherever it is moved."""
+    folder = home / f".tlpdesk-{os.urandom(6).hex()}"
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def replace_files(target: Path, files: Iterable[tuple[str, bytes]]) -> None:
     """Write files in a folder, all of them or none. They take the place of the last export's.
     A file that no export wrote, or that was changed since, is never replaced or deleted."""
@@ -66,8 +78,8 @@ def replace_files(target: Path, files: Iterable[tuple[str, bytes]]) -> None:
         folder = target.resolve()
         folder.parent.mkdir(parents=True, exist_ok=True)
         home = folder if folder.exists() else folder.parent
-        with TemporaryDirectory(".part", ".", home) as scratch:
-            new, digests = Path(scratch, "new"), {}
+        with workplace(home) as scratch:
+            new, digests = scratch / "new", {}
             new.mkdir()
             for name, content in files:
                 (new / name).parent.mkdir(parents=True, exist_ok=True)

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import sqlalchemy as sa
 
 from tlpdesk.errors import StorageError, UserError, file_errors
+from tlpdesk.formats.atomic import workplace
 from tlpdesk.i18n import _
 from tlpdesk.location import Location
 
@@ -57,8 +57,8 @@ def placing(target: Path) -> Iterator[Path]:
         if has_log(target):  # SQLite would play a lost project's log into the new one.
             refuse_existing(log_of(target))
         target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=target.parent, prefix=".tlpdesk-") as folder:
-            yield (partial := Path(folder, target.name))
+        with workplace(target.parent) as folder:
+            yield (partial := folder / target.name)
             refuse_existing(target)
             partial.replace(target)
 

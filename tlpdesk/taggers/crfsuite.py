@@ -5,6 +5,7 @@ file, so a model that came from someone else must never reach it.
 """
 
 import ctypes
+import os
 import struct
 import sys
 from collections.abc import Iterable
@@ -50,7 +51,10 @@ def fit(
     ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).srand(seed % 2**30 + 1)
     with TemporaryDirectory() as folder, file_errors(folder):
         path = Path(folder, "model")
-        trainer.train(str(path))
+        # Windows reads a C program's paths in its code page, and this one holds the user's name.
+        trainer.train(
+            str(path).encode("mbcs", "replace") if sys.platform == "win32" else os.fsencode(path)
+        )
         model = path.read_bytes()
     weights_at, tags_at, features_at = struct.unpack_from("<III", model, _OFFSETS_AT)
     (count,) = struct.unpack_from("<I", model, weights_at + 8)
