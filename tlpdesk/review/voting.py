@@ -9,6 +9,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from tlpdesk.corpus.annotation import Annotation, Range, Relation, Span, SpanKey, State
+from tlpdesk.corpus.categories import filled_in
 from tlpdesk.progress import Progress, silent
 from tlpdesk.review.case import Case
 
@@ -76,7 +77,8 @@ def _majority(case: Case) -> Annotation:
     layers = case.finished.values()
     kept = {key: key for key in _carried([(1, [s.key for s in own.spans]) for own in layers])}
     ballots = [_Ballot(own, kept) for own in layers]
-    return _settled(case, ballots, kept, _carried([(1, ballot.links) for ballot in ballots]))
+    links = _carried([(1, ballot.links) for ballot in ballots])
+    return _settled(case, ballots, kept, links, _carried([(1, b.categories) for b in ballots]))
 
 
 def _weighted(
@@ -98,7 +100,7 @@ def _weighted(
         if sum(b.precision for b in theirs) >= sum(b.recall for b in against):
             links += _decided([(ballot.weight, own) for ballot, own in theirs.items()])
     categories = _decided([(ballot.weight, ballot.categories) for ballot in ballots])
-    return replace(_settled(case, ballots, spans, links), categories=tuple(sorted(categories)))
+    return _settled(case, ballots, spans, links, categories)
 
 
 def _counterparts(own: Annotation, settled: Sequence[SpanKey]) -> dict[SpanKey, SpanKey]:
@@ -140,10 +142,15 @@ def _decided(votes: _Votes[T]) -> list[T]:
 
 
 def _settled(
-    case: Case, ballots: Sequence[_Ballot], keys: Iterable[SpanKey], links: Iterable[_Link]
+    case: Case,
+    ballots: Sequence[_Ballot],
+    keys: Iterable[SpanKey],
+    links: Iterable[_Link],
+    categories: Iterable[str],
 ) -> Annotation:
     """Negation is voted on by those who have the span or relation. A span that everyone who has
-    it took from a suggestion stays marked as suggested."""
+    it took from a suggestion stays marked as suggested. Categories that came from a column hold in
+    each set where none is carried."""
     spans = []
     for key in sorted(keys):
         theirs = [(ballot.weight, ballot.spans[key]) for ballot in ballots if key in ballot.spans]
@@ -163,7 +170,7 @@ def _settled(
         spans=tuple(spans),
         relations=tuple(relations),
         words=case.gold.words or _words(case),
-        categories=tuple(sorted(_carried([(b.weight, b.categories) for b in ballots]))),
+        categories=filled_in(sorted(categories), case.gold.categories),
     )
 
 

@@ -25,6 +25,8 @@ class CategoryStrip(QWidget):
         super().__init__()
         self._desk, self._editor, self._hand = desk, editor, editor.hand
         self.chips: dict[str, QPushButton] = {}
+        # The keys that mean something else on this screen.
+        self.reserved = ""
         self._more: dict[str, QPushButton] = {}
         self._scheme: object = None
         self._grid = QGridLayout(self)
@@ -63,7 +65,8 @@ class CategoryStrip(QWidget):
         chosen, suggested = self._hand.annotation.categories, self._hand.suggested_categories
         for name, chip in self.chips.items():
             mark = " ✓" if name in chosen else " ?" if name in suggested else ""
-            words = f"{scheme[name].key}  {value_of(name)[:_LONGEST_VALUE]}{mark}".strip()
+            key = "" if scheme[name].key in self.reserved else scheme[name].key
+            words = f"{key}  {value_of(name)[:_LONGEST_VALUE]}{mark}".strip()
             chip.setText(literal(words))
             chip.setChecked(name in chosen)
             if chip.property("suggested") != (name in suggested):

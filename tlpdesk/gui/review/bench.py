@@ -13,6 +13,7 @@ from tlpdesk.gui.controls import button, column, field, row
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.passage.hand import NOTHING
 from tlpdesk.gui.passage.scene import Scene
+from tlpdesk.gui.passage.strip import CategoryStrip
 from tlpdesk.gui.passage.view import PassageView
 from tlpdesk.gui.review import wording
 from tlpdesk.gui.review.card import TEXT_SIZE, Card
@@ -24,6 +25,7 @@ from tlpdesk.project.dossier import Dossier
 from tlpdesk.review import disputes
 
 _TAKE_BUTTONS = 5
+_NOTHING_KEY = "X"
 
 
 class Feedback(Card):
@@ -82,7 +84,7 @@ class Bench(Card):
             "rule": lambda: (
                 self._answer() if self._only_answers else self._rule(self.hand.annotation)
             ),
-            "nothing": lambda: self._rule(disputes.agreed(self.hand.versions)),
+            "nothing": lambda: self._rule(self.hand.completed(disputes.agreed(self.hand.versions))),
             "reason": lambda: self.reason.setFocus(),
             "identical": lambda: self.everywhere.setChecked(
                 self.everywhere.isVisible() and not self.everywhere.isChecked()
@@ -103,11 +105,13 @@ class Bench(Card):
         for box in (self.everywhere, self.example):
             box.clicked.connect(editor.setFocus)
         self._only_answers = False
+        self.categories = CategoryStrip(desk, editor)
         self.answer = button(_("Only answer"), self._answer)
         later = command_button(actions, "pass", _("Later"), icon="skip")
         self.setLayout(
             column(
                 (self.card, 1),
+                self.categories,
                 self.reason,
                 row(self.example, S, self.everywhere, None),
                 row(*self.takes, self._nothing, None, later, self.answer, self.confirm),
@@ -156,6 +160,7 @@ class Bench(Card):
             f"{key}  {who}".strip() for key, who in zip(keys, people, strict=False)
         ]
         versions = [version for _names, version in groups]
+        self.categories.reserved = VERSION_KEYS[: len(versions)] + _NOTHING_KEY
         self.hand.open(passage, versions)
         for index, take in enumerate(self.takes):
             take.setVisible(index < len(groups) and (len(groups) > 1 or dossier.ruling is not None))
@@ -184,7 +189,7 @@ class Bench(Card):
         self.everywhere.setVisible(count > 0)
 
     def _take(self, index: int) -> None:
-        version = self.hand.versions[index]
+        version = self.hand.completed(self.hand.versions[index])
         self._rule(replace(version, words=version.words or self.hand.annotation.words))
 
     def _answer(self) -> None:

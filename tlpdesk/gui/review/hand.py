@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject
 
 from tlpdesk.corpus.annotation import EMPTY, Annotation, Span, State
+from tlpdesk.corpus.categories import filled_in, set_of
 from tlpdesk.corpus.linking import Link, change_links
 from tlpdesk.corpus.passage import Passage
 from tlpdesk.gui.desk import Desk
@@ -92,10 +93,31 @@ class RulingHand(Hand):
         ]
         if own.state is State.TODO and versions:
             start = disputes.agreed(versions)
-            own = replace(start, words=own.words or start.words, note=own.note)
+            categories = start.categories + self._unopposed(own.categories)
+            own = replace(
+                start, words=own.words or start.words, note=own.note, categories=categories
+            )
         if any(self.cuts) and own.words is None:
             own = replace(own, words=next(version.words for version in versions if version.words))
         self.take(replace(passage, annotation=own))
+
+    def _unopposed(self, categories: Sequence[str]) -> tuple[str, ...]:
+        """Those of the sets in which no version has chosen."""
+        chosen = {set_of(name) for version in self.versions for name in version.categories}
+        return tuple(name for name in categories if set_of(name) not in chosen)
+
+    def completed(self, version: Annotation) -> Annotation:
+        """With the categories that annotators never saw, such as a column's, wherever it has
+        none of their set."""
+        own = self.stored.annotation
+        others = own.categories if own.state is State.TODO else self._unopposed(own.categories)
+        return replace(version, categories=filled_in(version.categories, others))
+
+    @property
+    def suggested_categories(self) -> tuple[str, ...]:
+        """The versions' that the ruling lacks."""
+        offered = dict.fromkeys(name for version in self.versions for name in version.categories)
+        return tuple(name for name in offered if name not in self.annotation.categories)
 
     def _open_suggestions(self) -> list[Span]:
         return sorted(
