@@ -1,6 +1,6 @@
 """The What fails tab, from an unlabelled export to next month's report."""
 
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QComboBox, QPushButton
 
 from tlpdesk.corpus.annotation import Span
 
@@ -19,7 +19,9 @@ def export(count):
 
 def test_from_an_export_to_a_report_and_on_to_next_month(ui, project, write, tmp_path):
     def press(title):
-        (found,) = (b for b in tab.findChildren(QPushButton) if b.isVisible() and title in b.text())
+        (found,) = (
+            b for b in screen.findChildren(QPushButton) if b.isVisible() and title in b.text()
+        )
         ui.click(found)
         ui.settle()
 
@@ -32,16 +34,14 @@ def test_from_an_export_to_a_report_and_on_to_next_month(ui, project, write, tmp
     for passage in list(project.passages)[:9]:
         project.annotate(passage, [Span(0, 4, "Item"), Span(5, len(passage.text), "Problem")])
     ui.open(project.location)
-    tab = ui.screen("reports").tab("failures")
+    screen = ui.screen("reports")
+    tab = screen.tab("failures")
     assert tab.steps.isVisible()
     press("Train and tag")
-    assert first_bar() == ("seal · worn", 4, 320)
+    assert first_bar() == ("seal · leak", 8, 520)
+    assert ui.window.minimumSizeHint().width() <= 1280
     assert {own.group for own in tab.chart.rankings} == {None, "A", "B"}
 
-    press("Merge names (1)")
-    ui.dialog().accept()
-    ui.settle()
-    assert first_bar()[1:] == (8, 520)
     press("January")
     assert list(project.reports.kept().styles.values()) == ["dmy"]
 
@@ -57,6 +57,14 @@ def test_from_an_export_to_a_report_and_on_to_next_month(ui, project, write, tmp
     assert len(tab.chart.rankings) == 1
     ui.press("Esc")
     ui.settle()
+    ui.click(tab.chart, tab.chart.box((0, 0)).center().toPoint())
+    ui.settle()
+    press("Merge with")
+    ui.dialog().findChild(QComboBox).setCurrentText("pump")
+    ui.dialog().accept()
+    ui.settle()
+    assert first_bar() == ("pump · leak", 16, 800)
+    project.undo()
 
     press("Add newer export")
     ui.choose(write("february.csv", export(45)))

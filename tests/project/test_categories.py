@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from tlpdesk import Annotation, Project, Span, State, UserError
 from tlpdesk.corpus.scheme import Kind, Label
+from tlpdesk.project.seeding import column_values
 from tlpdesk.project.suggester import Suggester
 
 PARTS = ["pump", "hose", "valve", "tank", "seal", "cooler"]
@@ -65,6 +66,44 @@ def test_seeds_outlast_an_annotators_work_and_are_hidden_from_them(seeded):
         assert (own.categories.labelled(), own.categories.predicted()) == ({}, {})
     settled = seeded.passages[1].annotation
     assert (settled.state, settled.categories) == (State.DONE, ("Mode/Leak",))
+
+
+@pytest.mark.parametrize("method", ["unanimous", "weighted"])
+def test_a_vote_keeps_the_seeds_where_nobody_chose(seeded, method):
+    for name in ("ann", "bo"):
+        seeded.team.add(name)
+        with Project.open(seeded.location, user=name) as own:
+            own.annotate(own.passages[1], [Span(0, 4, "Item")])
+            own.annotate(own.passages[2], Annotation(State.DONE, categories=("Mode/Leak",)))
+    assert "settled: 2" in str(seeded.review.adjudicate(method))
+    assert [p.annotation.categories for p in seeded.passages.get([1, 2])] == [("Mode/Leak",)] * 2
+
+
+def test_a_comma_parts_only_values_that_also_stand_alone():
+    cells = ["高", "低", "高、低", "Pump, main", "pump", "低, 高; N/A"]
+    assert column_values(cells) == [
+        *(["高"], ["低"], ["高", "低"], ["Pump, main"], ["pump"], ["低", "高"])
+    ]
+
+
+def test_new_rows_are_filled_in_and_stale_scores_are_not_shown(seeded, write):
+    assert seeded.categories.fill_new() == []
+    assert "trust no" not in str(seeded.categories.train())
+    assert seeded.categories.fill_new() == []
+    seeded.import_files(write("b.csv", "text,Mode\nfan leaking,\n"))
+    assert seeded.categories.fill_new() == ["Mode: Blanks filled in: 3."]
+    assert list(seeded.categories.holders("Mode")["Mode/Leak"].predicted).count(16) == 1
+    seeded.labels.update("Mode/Leak", name="Mode/Leakage", kind=Kind.CATEGORY)
+    assert seeded.categories.result("Mode") is None
+    assert "Mode: 0." in str(seeded.categories.seed("Mode"))
+    assert seeded.categories.sets() == {"Mode": ["Mode/crack", "Mode/Leakage"]}
+
+
+def test_a_classifier_no_better_than_the_commonest_answer_says_so(project, write):
+    lines = "".join(f"{part} leak,{shift}\n" for part in PARTS for shift in ("Day", "Night"))
+    project.import_files(write("a.csv", "text,Shift\n" + lines))
+    project.categories.seed("Shift")
+    assert "trust no prediction" in str(project.categories.train())
 
 
 def test_only_a_passage_finished_since_a_set_came_counts_as_having_none(project, write):

@@ -112,7 +112,8 @@ def test_rows_that_are_there_twice_count_and_are_pointed_out(project, write):
 
 
 def test_a_row_of_totals_is_no_work_order(project, write):
-    project.import_files(write("a.csv", "text,Cost\ntotal loss of power,5\nleak,7\nTotal:,12\n"))
+    lines = "total loss of power,Crane,5\nleak,Crane,7\nSubtotal:,Crane,12\n"
+    project.import_files(write("a.csv", "text,Asset,Cost\n" + lines))
     report = project.reports.failures()
     assert (report.whole.rows, report.whole.amount) == (2, 12)
     assert [note.text for note in report.notes] == ["Rows of totals, which are left out: 1."]
@@ -140,9 +141,8 @@ def test_it_follows_corrections_aliases_merges_and_undo(plant, write):
     before = names()
     plant.import_files(write("b.jsonl", [order("[I tube] [P leaking]"), order("[I pmp] [P worn]")]))
     plant.terms.add(Term("pump", aliases=("pmp",)))
-    assert names() == {"hose · leak": 5, "pump · worn": 2, "tube · leaking": 1}
-    assert plant.reports.offer().forms == [["leak", "leaking"]]
-    plant.reports.merge(plant.reports.offer().forms)
+    assert names() == {"hose · leak": 5, "pump · worn": 2, "tube · leak": 1}
+    plant.reports.merge([["leak", "leaking"]])
     assert plant.graph.node("leaking").name == "leak"
     plant.graph.merge(plant.graph.node("tube"), plant.graph.node("hose"))
     assert names() == {"hose · leak": 6, "pump · worn": 2}
@@ -153,6 +153,64 @@ def test_it_follows_corrections_aliases_merges_and_undo(plant, write):
     assert names() == before
 
 
+def test_forms_of_a_problem_or_an_action_are_one_name(project, write):
+    texts = [
+        *("[I hose] [P leaking]", "[I hose] [P LEAKING]", "[I hose] [P leakage], [P leaks]"),
+        *("[I hose] [P weeps]", "[I hose] [P not leaking]", "[A fit] [I fitting]"),
+        *("[A fitted] [I fitting]", "[A fit] [I bear]", "[A fit] [I bearing]"),
+    ]
+    project.import_files(write("a.jsonl", list(map(order, texts))))
+    reports = project.reports
+    assert bars(reports.failures().whole) == [
+        *(("hose · leaking", 3, 300), ("hose · not leaking", 1, 100), ("hose · weeps", 1, 100))
+    ]
+    assert reports.events(Pick(item="hose", detail="leak")).rows == 3
+    assert bars(reports.failures(Setup(rank="actions")).whole) == [
+        *(("fitting · fit", 2, 200), ("bear · fit", 1, 100), ("bearing · fit", 1, 100))
+    ]
+    reports.merge([["weeps", "leaking"]])
+    assert bars(reports.failures().whole)[0] == ("hose · weeps", 4, 400)
+
+
+def test_categories_filter_by_each_value_and_are_known_to_be_predicted(project, write, tmp_path):
+    def sorted_as(marked, mode):
+        line = order(marked)
+        return line | {"meta": line["meta"] | {"Mode": mode}}
+
+    lines = [
+        sorted_as(f"[I {part}] [P {fault}]", mode)
+        for part in ("hose", "pump", "seal", "tank")
+        for fault, mode in (("leak", "Leak"), ("worn", "Wear"))
+    ]
+    both = sorted_as("[I valve] [P worn], [P leak]", "Wear, Leak")
+    project.import_files(write("a.jsonl", [{"text": "arm leak"}, order("[I fan] [P leak]")]))
+    project.import_files(write("b.jsonl", [both, *lines]))
+    project.categories.seed("Mode")
+    reports, leaks = project.reports, Setup(where={"Mode": "leak"})
+    assert reports.failures(leaks).whole.rows == 5
+    assert sorted(reports.values("Mode")) == ["(blank)", "Leak", "Wear"]
+    project.categories.train()
+    covered = reports.failures(leaks).coverage
+    assert (covered.rows, covered.covered, covered.predicted) == (7, 6, 1)
+    assert reports.failures().coverage.predicted == 0
+    # Finished with none of the set, it no longer has the one that was predicted.
+    project.annotate(project.passages[1], [Span(0, 3, "Item")])
+    reports.export_rows(tmp_path / "rows.csv")
+    rows = pd.read_csv(tmp_path / "rows.csv", keep_default_na=False)
+    assert list(rows["Mode (added)"][:3]) == ["", "Leak", "Leak; Wear"]
+    assert [bool(sure) for sure in rows["Mode confidence"][:3]] == [False, True, False]
+
+
+def test_the_rows_worth_labelling_are_costly_ones_that_nothing_explains(project, write):
+    lines = [
+        order("[A replace] [I boom]", cost="900", model="crf-1"),
+        order("[I track] has come off", cost="500", model="crf-1"),
+        order("[I hose] [P leak]", cost="5", model="crf-1"),
+    ]
+    project.import_files(write("a.jsonl", lines))
+    assert project.reports.worth_labelling(count=2) == [3, 2]
+
+
 def test_merges_are_proposed_with_care(project, write):
     texts = [
         *("[A fit] [I fitting]", "[A fitting] [I bearing]", "[I fitting] [P cracked]"),
@@ -160,7 +218,7 @@ def test_merges_are_proposed_with_care(project, write):
     ]
     project.import_files(write("a.jsonl", list(map(order, texts))))
     offer = project.reports.offer()
-    assert list(map(sorted, offer.forms)) == [["crack", "cracked"], ["bearing", "bearing for"]]
+    assert list(map(sorted, offer.forms)) == [["bearing", "bearing for"]]
     assert offer.shortenings == [["boom cylinder", "boom cyl"]]
 
 

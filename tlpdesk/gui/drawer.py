@@ -55,7 +55,13 @@ class Drawer(QFrame):
         self.table.doubleClicked.connect(self._visit)
         self.hide()
 
-    def present(self, title: str, ids: Sequence[int], ranges: Mapping[int, Range]) -> None:
+    def present(
+        self,
+        title: str,
+        ids: Sequence[int],
+        ranges: Mapping[int, Range],
+        confidences: Mapping[int, float] | None = None,
+    ) -> None:
         def show(passages: list[Passage]) -> None:
             self.ids, self._ranges, self._passages = ids, ranges, passages
             words = ngettext("{n:,} passage", "{n:,} passages", len(ids))
@@ -64,7 +70,10 @@ class Drawer(QFrame):
             self.title.set_text(title)
             self.count.set_text(words.format(n=len(ids), listed=_LISTED))
             self.show()
-            self.table.fill([""], [[self._line(passage)] for passage in passages], least=80)
+            lines = [[self._line(passage)] for passage in passages]
+            if confidences and all(passage.id in confidences for passage in passages):
+                lines = [[self._line(own), f"{confidences[own.id]:.0%}"] for own in passages]
+            self.table.fill([""] * max(map(len, lines), default=1), lines, least=80)
             self.table.selectRow(0)
             self._show_passage()
 

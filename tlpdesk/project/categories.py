@@ -22,9 +22,10 @@ from tlpdesk.project import seeding
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Gate
 from tlpdesk.reports.classification import Classification, Holders
-from tlpdesk.store import categories, rows
+from tlpdesk.store import annotations, categories, rows
 from tlpdesk.store.codec import to_json
-from tlpdesk.vectors.spec import Spec
+from tlpdesk.store.database import Connection
+from tlpdesk.vectors.spec import Spec, parse_spec
 
 if TYPE_CHECKING:
     from tlpdesk.project.project import Project
@@ -70,8 +71,6 @@ class Categories:
             ids = categories.latest_worked(db, self._gate.standing(db).view, latest)
         found: dict[str, list[Labelled]] = {}
         for passage in self._project.passages.get(ids)[::-1]:
-            if passage.state is State.DISPUTED:
-                continue
             sets = by_set(passage.annotation.categories)
             for name in sets.keys() | (found if passage.state is State.DONE else ()):
                 found.setdefault(name, []).append((passage, tuple(sets.get(name, ()))))
@@ -85,7 +84,7 @@ class Categories:
         return {pk: codec.decode(body, 0).sureness() for pk, body in bodies.items()}
 
     def holders(self, name: str) -> dict[str, Holders]:
-        found = {own: Holders([], []) for own in self.sets().get(name, ())}
+        found = {own: Holders([], {}) for own in self.sets().get(name, ())}
         labelled = self.labelled().get(name, [])
         for passage, own in sorted(labelled, key=lambda pair: pair[0].id):
             for category in own:
@@ -97,15 +96,15 @@ class Categories:
             for category, sure in own.items()
             if category in found and id_ not in known
         ]
-        for _sure, id_, category in sorted(guesses):
-            found[category].predicted.append(id_)
+        for sure, id_, category in sorted(guesses):
+            found[category].predicted[id_] = sure
         return found
 
     def result(self, name: str) -> Classification | None:
-        """Of the set's last training."""
+        """Of the set's last training, unless its categories have other names by now."""
         with self._read() as db:
-            stored = None if self._gate.standing(db).blind else rows.get_setting(db, _setting(name))
-        return msgspec.json.decode(stored, type=Classification) if stored else None
+            found = None if self._gate.standing(db).blind else last_training(db, name)
+        return found if found and found.scores.keys() <= set(self.sets().get(name, ())) else None
 
     def train(
         self,
@@ -121,6 +120,9 @@ class Categories:
 
         self._project.standing().require_deciding()
         name = self.find_set(name)
+        spec = parse_spec(representation) if isinstance(representation, str) else representation
+        with self._read() as db:
+            last_revision = annotations.last_revision(db)
         labelled = self.labelled().get(name, [])
         learnt, truths = [p for p, _own in labelled[:_MOST_LEARNT]], [own for _p, own in labelled]
         model = Classifier(truths[:_MOST_LEARNT])
@@ -132,7 +134,7 @@ class Categories:
                 ).format(name=name)
             )
         progress(Update(None, _("Reading the passages")))
-        title, vectors_of = self._vectors(representation, learnt, progress)
+        vectors_of = self._vectors(spec, learnt, progress)
         vectors = vectors_of(learnt)
         progress(Update(0.1, _("Scoring")))
         guesses = model.cross_validate(vectors, [passage.text for passage in learnt])
@@ -146,24 +148,39 @@ class Categories:
             if blank := self._project.passages.get(wanted):
                 found = model.predict(vectors_of(blank))
                 predicted |= {p.id: own for p, own in zip(blank, found, strict=True) if own}
+        title = spec.title if spec else WORDING
         scored = Classification.of(name, title, {p.id: known[p.id] for p in learnt}, guesses)
+        scored = replace(scored, spec=spec, last_passage=max(ids), last_revision=last_revision)
         return self._store(replace(scored, filled=len(predicted)), predicted)
 
+    def fill_new(self, progress: Progress = silent) -> list[str]:
+        """Train again each set that was trained before the newest passages came, and say how it
+        went."""
+        with self._read() as db:
+            trained = [own for name in self.sets() if (own := last_training(db, name))]
+        newest, said = max(self._project.passages.ids(), default=0) if trained else 0, []
+        for old in (own for own in trained if own.last_passage < newest):
+            try:
+                filled = self.train(old.set, old.spec, progress).filled
+                words = _("Blanks filled in: {n:,}.").format(n=filled)
+            except UserError as refusal:
+                words = str(refusal)
+            said.append(f"{old.set or _('Categories')}: {words}")
+        return said
+
     def _vectors(
-        self, representation: Spec | str | None, learnt: Sequence[Passage], progress: Progress
-    ) -> tuple[str, Callable[[Sequence[Passage]], Any]]:
-        if representation is None:
+        self, spec: Spec | None, learnt: Sequence[Passage], progress: Progress
+    ) -> Callable[[Sequence[Passage]], Any]:
+        if spec is None:
             from tlpdesk.reports.classifier import wording_vectors
 
             embed = wording_vectors([passage.text for passage in learnt])
-            return WORDING, lambda passages: embed([passage.text for passage in passages])
-        from tlpdesk.project.explore_study import as_spec
-
+            return lambda passages: embed([passage.text for passage in passages])
         explore = self._project.explore
         explore.progress = progress
-        matrix = explore.passage_rows(representation)
+        matrix = explore.passage_rows(spec)
         places = {piece.id: at for at, piece in enumerate(explore.texts().pieces)}
-        return as_spec(representation).title, lambda own: matrix[[places[p.id] for p in own]]
+        return lambda own: matrix[[places[p.id] for p in own]]
 
     def _store(self, result: Classification, new: dict[int, dict[str, float]]) -> Classification:
         with self._gate.write(None, decides=True) as write:
@@ -210,8 +227,13 @@ class Categories:
         yield [_("Document"), _("Text"), *columns, *added]
         for passage, own, sure in self._filled(name):
             cells = (str(passage.meta.get(column, "")) for column in columns)
-            values = " | ".join(map(value_of, own))
+            values = "; ".join(map(value_of, own))
             yield [passage.document, passage.text, *cells, values, min(sure, default=None)]
+
+
+def last_training(db: Connection, name: str) -> Classification | None:
+    stored = rows.get_setting(db, _setting(name))
+    return msgspec.json.decode(stored, type=Classification) if stored else None
 
 
 def _setting(name: str) -> str:

@@ -116,7 +116,8 @@ class Reports:
             def texts(pks: Sequence[int]) -> list[str]:
                 return [row.text for row in passages.get_passages(db, view, pks)]
 
-            item, detail = map(self._loaded.name_of, (pick.item, pick.detail))
+            item = self._loaded.name_of(pick.item)
+            detail = self._loaded.detail_of(pick.detail, figures.setup.rank or "items")
             return figures.events(replace(pick, item=item, detail=detail), most, texts)
 
     def worth_labelling(self, setup: Setup | None = None, count: int = 100) -> list[int]:
@@ -142,7 +143,7 @@ class Reports:
     def values(self, column: str, setup: Setup | None = None) -> list[str]:
         """A column's commonest values."""
         with self._figures(setup) as (_db, figures):
-            counts = Counter(figures.ledger.values(column).tolist())
+            counts = Counter(figures.ledger.choices(column))
             return [value for value, _count in counts.most_common(_MOST_VALUES)]
 
     def names(self, setup: Setup | None = None) -> tuple[list[str], list[str]]:
@@ -165,7 +166,14 @@ class Reports:
 
     def tag_new(self, model: File | None = None) -> Change:
         """Tag the unfinished passages that the chosen model, or the one in this file, has not. The
-        file's predictions then count first, for as long as this project is open."""
+        file's predictions then count first, for as long as this project is open. Each set of
+        categories that was trained is filled in too."""
+        change = self._tag(model)
+        if self._project.standing().decides:
+            change.notices += self._project.categories.fill_new(self.progress)
+        return change
+
+    def _tag(self, model: File | None) -> Change:
         if model:
             kind, name = identify(Path(model))
             if kind.segments:

@@ -1,7 +1,7 @@
 """Keeps the rows of the failure report in memory, and in step with the project."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -11,22 +11,23 @@ import pandas as pd
 from msgspec.structs import replace
 
 from tlpdesk.corpus.annotation import State
-from tlpdesk.corpus.categories import CLASSIFIER, filled_in, set_of, value_of
 from tlpdesk.corpus.lexicon import Lexicon
 from tlpdesk.corpus.scheme import Kind
 from tlpdesk.formats.table import column_key
-from tlpdesk.graph.edits import NodeEdit
+from tlpdesk.graph.edits import TAG, NodeEdit
 from tlpdesk.graph.nodes import Nodes
 from tlpdesk.i18n import _
 from tlpdesk.progress import Progress, Update
 from tlpdesk.project.gate import Gate
 from tlpdesk.project.graph_models import ranked_models
+from tlpdesk.project.reports_categories import Sorter, Sure, sets_of
 from tlpdesk.reports.cells import Cell
+from tlpdesk.reports.forms import headwords
 from tlpdesk.reports.ledger import Ledger, is_total
 from tlpdesk.reports.pairing import findings, roles_of
 from tlpdesk.reports.values import RANKS, Rank, Setup
 from tlpdesk.store import journal, predictions, reports, rows
-from tlpdesk.store.codec import Codec, parse
+from tlpdesk.store.codec import Codec
 from tlpdesk.store.database import Connection, stamps
 
 _RANKS = list(RANKS)
@@ -47,7 +48,7 @@ class _Read(msgspec.Struct, frozen=True, gc=False):
     forms: Sequence[int]
     affirmed: Sequence[int]
     found: Sequence[int]
-    categories: Sequence[str]
+    categories: Sure
 
 
 class Loaded:
@@ -63,6 +64,7 @@ class Loaded:
         self.preferred = ""
         # The key in the graph of each name that the ledger uses.
         self.keys: dict[str, str] = {}
+        self._headwords: dict[Rank, dict[str, str]] = {}
 
     def ledger(self, db: Connection, setup: Setup, lexicon: Lexicon, progress: Progress) -> Ledger:
         """The setup's labels must have been guessed."""
@@ -81,18 +83,21 @@ class Loaded:
                 self._passages.pop(pk, None)
         else:
             self._nodes, self._passages = Nodes(), dict[int, _Read]()
+        sorter = Sorter(db, codec)
         for batch in reports.report_rows(db, standing.view, touched):
             guesses = predictions.get_predictions(db, [row[0] for row in batch]) if predicts else {}
             for row in batch:
                 own = guesses.get(row[0], {})
-                self._passages[row[0]] = self._read(row, own, models, codec, roles)
+                self._passages[row[0]] = self._read(row, own, models, codec, roles, sorter)
             progress(Update(None, _("Reading {n:,} passages").format(n=len(self._passages))))
         naming = lexicon, rows.all_rows(db, "node_edits")
         if touched != [] or naming != self._naming or self._ledger is None:
             self._nodes.know(lexicon.terms)
             edits = (msgspec.json.decode(row["body"], type=NodeEdit) for row in naming[1])
             named = [replace(e, label=codec.names.get(e.label, e.label)) for e in edits]
-            self._ledger = self._assemble(named, codec)
+            given = {term.text for term in lexicon.terms if term.aliases}
+            given |= {edit.value for edit in named if edit.kind == "name"}
+            self._ledger = self._assemble(named, given, roles, codec)
         self._version, self._basis, self._naming = version, basis, naming
         return self._ledger
 
@@ -102,6 +107,11 @@ class Loaded:
             return text
         return next(map(self._nodes.name, self._nodes.called(text)), text)
 
+    def detail_of(self, text: str, rank: Rank) -> str:
+        """The name that a spelling of a problem or an action goes by."""
+        name = self.name_of(text)
+        return self._headwords.get(rank, {}).get(name, name)
+
     def _read(
         self,
         row: tuple[int, int, int, str, str, str | None, int, str],
@@ -109,8 +119,9 @@ class Loaded:
         models: Sequence[str],
         codec: Codec,
         roles: Mapping[str, Rank],
+        sorter: Sorter,
     ) -> _Read:
-        _pk, document, start, text, state, body, file, meta = row
+        pk, document, start, text, state, body, file, meta = row
         by, counted = _PEOPLE, body
         if state != State.DONE:
             counted = next((guesses[name] for name in models if name in guesses), None)
@@ -124,13 +135,14 @@ class Loaded:
             for rank, item, other in findings(text, annotation, roles)
             for number in (_RANKS.index(rank), forms[item], forms[other] if other >= 0 else -1)
         ]
-        # Categories hold before a passage is finished, as when they were taken from a column.
-        stated = body if state != State.DISPUTED else None, guesses.get(CLASSIFIER)
-        categories = filled_in(*(_categories(own, codec) for own in stated))
+        categories = sorter.categories(pk, state, body, guesses)
         numbers = tuple(forms), tuple(affirmed), tuple(found)
         return _Read((document, start), file, meta, text, by, *numbers, categories)
 
-    def _assemble(self, edits: Sequence[NodeEdit], codec: Codec) -> Ledger:
+    def _assemble(
+        self, edits: Sequence[NodeEdit], given: set[str], roles: Mapping[str, Rank], codec: Codec
+    ) -> Ledger:
+        """`given` are the names that people chose."""
         pks = sorted(self._passages, key=lambda pk: self._passages[pk].place)
         read = [self._passages[pk] for pk in pks]
         passage, by = np.array(pks, int), np.array([own.by for own in read], int)
@@ -151,7 +163,7 @@ class Loaded:
             }
         )
         mentioned, _owners = _flat([own.forms for own in read])
-        names, labels = self._names(edits, mentioned)
+        names, labels = self._names(edits, given, roles, mentioned)
         numbers, owners = _flat([own.found for own in read])
         owners = owners[::3]
         found = pd.DataFrame(
@@ -171,11 +183,11 @@ class Loaded:
             found.drop_duplicates(["row", "rank", "item", "detail"]),
             pd.DataFrame(mentions),
             _columns([own.meta for own in heads]),
-            _sets(codec, len(heads), zip(row.tolist(), read, strict=True)),
+            sets_of(codec, len(heads), row.tolist(), [own.categories for own in read]),
         )
 
     def _names(
-        self, edits: Sequence[NodeEdit], mentioned: Any
+        self, edits: Sequence[NodeEdit], given: set[str], roles: Mapping[str, Rank], mentioned: Any
     ) -> tuple["pd.Categorical[str]", "pd.Categorical[str]"]:
         """The name and the label of each form, and an empty one last."""
         nodes = self._nodes
@@ -183,32 +195,31 @@ class Loaded:
         named = {node: nodes.name(node) for node in np.flatnonzero(nodes.mentions).tolist()}
         self.keys = {name: nodes.keys[node] for node, name in named.items()}
         of_form = nodes.of_form.tolist()
-        return (
-            pd.Categorical([*(named.get(node, "") for node in of_form), ""]),
-            pd.Categorical([*(nodes.spelt(form)[1] for form in range(len(of_form))), ""]),
-        )
+        names = [named.get(node, "") for node in of_form]
+        spelt = list(map(nodes.spelt, range(len(of_form))))
+        uses = np.bincount(mentioned, minlength=len(of_form)).tolist()
+        for rank in (own for own in _RANKS if own != "items"):
+            # What a person has split off in the graph stays apart.
+            forms = [
+                form
+                for form, (_text, label) in enumerate(spelt)
+                if uses[form] and roles.get(label) == rank and TAG not in nodes.keys[of_form[form]]
+            ]
+            counts: Counter[str] = Counter()
+            for form in forms:
+                counts[names[form]] += uses[form]
+            order = sorted(counts, key=lambda name: (name not in given, -counts[name], name))
+            heads = headwords(((names[form], spelt[form][0]) for form in forms), order)
+            for form in forms:
+                names[form] = heads[names[form]]
+            self._headwords[rank] = heads
+        return pd.Categorical([*names, ""]), pd.Categorical([*(own[1] for own in spelt), ""])
 
 
 def _flat(lists: Sequence[Sequence[int]]) -> tuple[Any, Any]:
     """The numbers of all the lists, and the list that each is from."""
     owners = np.repeat(np.arange(len(lists)), np.fromiter(map(len, lists), int))
     return np.fromiter(chain.from_iterable(lists), int), owners
-
-
-def _categories(body: str | None, codec: Codec) -> Sequence[str]:
-    return codec.name(parse(body)).categories if body and '"categories":' in body else ()
-
-
-def _sets(codec: Codec, count: int, read: Iterable[tuple[int, _Read]]) -> dict[str, list[str]]:
-    names = (set_of(name) for kind, name in codec.ids if kind is Kind.CATEGORY)
-    found: dict[str, dict[int, set[str]]] = {name: defaultdict(set) for name in names}
-    for row, own in read:
-        for name in own.categories:
-            found[set_of(name)][row].add(value_of(name))
-    return {
-        name or _("Categories"): ["; ".join(sorted(values.get(row, ()))) for row in range(count)]
-        for name, values in found.items()
-    }
 
 
 def _cell(value: object) -> Cell:

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
-from Stemmer import Stemmer
 
 from tlpdesk.graph.edits import NodeEdit
 from tlpdesk.graph.normal import normal
@@ -14,9 +13,6 @@ from tlpdesk.project.change import Change
 from tlpdesk.project.graph_editing import Editing
 from tlpdesk.reports.ledger import Ledger
 
-# What a stemmer does not bring together.
-_IRREGULAR = {"broken": "break", "broke": "break", "worn": "wear", "torn": "tear"}
-_IRREGULAR |= {"leakage": "leak", "leaky": "leak", "failure": "fail", "faulty": "fault"}
 # What a model's span often takes in by mistake.
 _STRAY = re.compile(r"[\s~/&*-]+$|\s+(?:for|will|has|is|are|on|in|at|to|of|and)$", re.IGNORECASE)
 _WORD = re.compile(r"[a-z]{3,}")
@@ -38,17 +34,11 @@ def _alike(names: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
 def proposals(ledger: Ledger) -> tuple[list[list[str]], list[list[str]]]:
     """Groups of names that are surely one, and of those that may be. Each has its best first.
 
-    The sure ones are forms of one problem or action ("leak", "leaking"), and items with a stray
-    word at the end. Items are never stemmed, since a "bearing" is no "bear". The others are items
-    with a word cut short: "boom cyl" is "boom cylinder", but "swing pin" is no "swing pinion".
+    The sure ones are items with a stray word at the end. The others are items with a word cut
+    short: "boom cyl" is "boom cylinder", but "swing pin" is no "swing pinion".
     """
-    found, stem = ledger.findings, Stemmer("english").stemWord
+    found = ledger.findings
     items = _commonest(found["item"][found["rank"] == "items"])
-    # A name is one node whatever its label, so "fit" must not take in the "fitting".
-    details = [name for name, n in _commonest(found["detail"]).items() if n > items.get(name, 0)]
-    forms = _alike(
-        details, lambda name: " ".join(stem(_IRREGULAR.get(w, w)) for w in name.lower().split())
-    )
     # A dash after a short code or a number is its sign, as in "B-".
     plain = {name: _STRAY.sub("", name) if _WORD.search(name.lower()) else name for name in items}
     trimmed = _alike(sorted(items, key=lambda name: plain[name] != name), plain.__getitem__)
@@ -63,7 +53,7 @@ def proposals(ledger: Ledger) -> tuple[list[list[str]], list[list[str]]]:
         if plain[name] == name and " " in name
     }
     shortened = _alike(full, full.__getitem__)
-    return forms + trimmed, [sorted(own, key=len, reverse=True) for own in shortened]
+    return trimmed, [sorted(own, key=len, reverse=True) for own in shortened]
 
 
 class Merging(Editing):

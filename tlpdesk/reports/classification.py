@@ -9,12 +9,15 @@ from tlpdesk.corpus.categories import value_of
 from tlpdesk.corpus.grid import Grid
 from tlpdesk.corpus.scores import Score, percent
 from tlpdesk.i18n import _
+from tlpdesk.vectors.spec import Spec
 
 
 class Classification(Struct, frozen=True):
     """The scores are cross-validated. `accuracy` counts passages whose categories are all right,
     and `baseline` is that of always giving the commonest answer. `missed` and `extra` hold the ids
-    of the passages that each category was wrongly left off, or put on."""
+    of the passages that each category was wrongly left off, or put on. `spec` is the
+    representation unless that is the default. `last_passage` and `last_revision` were the
+    project's newest."""
 
     set: str
     representation: str
@@ -25,6 +28,9 @@ class Classification(Struct, frozen=True):
     missed: dict[str, list[int]]
     extra: dict[str, list[int]]
     filled: int = 0
+    spec: Spec | None = None
+    last_passage: int = 0
+    last_revision: int = 0
 
     @classmethod
     def of(
@@ -60,16 +66,19 @@ class Classification(Struct, frozen=True):
             "Right on {accuracy}% of {n:,} labelled passages, each judged by a model that had not "
             "seen its text. The commonest answer alone is right on {baseline}%."
         )
+        if self.accuracy <= self.baseline:
+            words += " " + _("So the text does not tell them apart yet: trust no prediction.")
         return words.format(
             accuracy=percent(self.accuracy), n=self.labelled, baseline=percent(self.baseline)
         )
 
 
 class Holders(Struct, frozen=True):
-    """The ids of the passages that have a category. The least sure prediction comes first."""
+    """The ids of the passages that have a category. The predicted have their confidences, the
+    least first."""
 
     labelled: list[int]
-    predicted: list[int]
+    predicted: dict[int, float]
 
 
 def category_grid(holders: Mapping[str, Holders], result: Classification | None) -> Grid[int]:
@@ -77,7 +86,7 @@ def category_grid(holders: Mapping[str, Holders], result: Classification | None)
     grid = Grid[int]("", header + [_("Precision"), _("Recall"), _("F1")] * bool(result))
     for name, own in sorted(holders.items(), key=lambda item: -len(item[1].labelled)):
         cells = [value_of(name), f"{len(own.labelled):,}", f"{len(own.predicted):,}"]
-        behind = [own.labelled, own.labelled, own.predicted]
+        behind = [own.labelled, own.labelled, list(own.predicted)]
         if result:
             score = result.scores.get(name, Score())
             cells += map(percent, (score.precision, score.recall, score.f1))

@@ -49,7 +49,9 @@ class Figures:
         self.by_count = is_counted(setup)
         months = ledger.months(setup)
         grouped = months if setup.group == MONTH else setup.group and ledger.values(setup.group)
+        placed = ledger.placed_by_prediction(setup)
         self.rows = ledger.rows.assign(
+            predicted=ledger.rows["predicted"] | placed,
             amount=self.amounts.values,
             day=self.days.values,
             month=pd.Series(months, dtype=object),
@@ -59,6 +61,7 @@ class Figures:
             ),
         )[ledger.wanted(setup)]
         own = ledger.findings[ledger.findings["rank"] == setup.rank]
+        own = own.assign(predicted=own["predicted"] | placed[own["row"]])
         self.findings = own.join(self.rows[["amount", "group"]], on="row", how="inner")
 
     def report(self, top: int, groups: Sequence[str] | int, find: str = "") -> Failures:
@@ -257,10 +260,12 @@ class Figures:
     def worth_labelling(self, count: int) -> list[int]:
         """Passages of unfinished rows. They are drawn at random, since an export is often sorted.
         Once a model has tagged them, those take turns with the costliest in a bar, which may be
-        wrong, and the costliest in none, which may be missed."""
+        wrong, and the costliest in none, which may be missed. A row that is in a bar of actions
+        instead, as "change out boom" is, seldom names a problem."""
         rows = self.rows[self.rows["predicted"] | self.rows["untagged"]]
         varied = rows.sample(min(count, len(rows)), random_state=0)["passage"].tolist()
-        missed = rows[~rows.index.isin(self.findings["row"])]
+        paired = self.ledger.findings.query("rank != 'items'")["row"]
+        missed = rows[~(rows.index.isin(self.findings["row"]) | rows.index.isin(paired))]
         costly = (
             own[own["predicted"] & (own["amount"] > 0)]
             .nlargest(count, "amount")["passage"]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,13 @@ is_total = re.compile(
 ).fullmatch
 
 
+class CategorySet(NamedTuple):
+    """Each row's values, and the least confidence of those that are predicted."""
+
+    values: list[tuple[str, ...]]
+    confidences: list[float | None]
+
+
 @dataclass
 class Ledger:
     """A row is a document, and is known by its place in `rows`.
@@ -42,7 +50,7 @@ class Ledger:
     findings: pd.DataFrame
     mentions: pd.DataFrame
     columns: Mapping[str, Sequence[Cell]]
-    sets: Mapping[str, Sequence[str]]
+    sets: Mapping[str, CategorySet]
     _read: dict[tuple[str, bool, str], Reading] = field(default_factory=dict)
     _values: dict[str, Texts] = field(default_factory=dict)
     _units: dict[str, list[str]] = field(default_factory=dict)
@@ -50,7 +58,8 @@ class Ledger:
     @cached_property
     def cells(self) -> dict[str, Sequence[Cell]]:
         """A set of categories takes the place of the column that it was seeded from."""
-        return {**self.columns, **self.sets}
+        joined = {name: list(map("; ".join, own.values)) for name, own in self.sets.items()}
+        return {**self.columns, **joined}
 
     @cached_property
     def kinds(self) -> tuple[list[str], list[str]]:
@@ -111,19 +120,37 @@ class Ledger:
             self._values[name] = cells.map(names).to_numpy(object)
         return self._values[name]
 
+    def choices(self, name: str) -> list[str]:
+        """What a filter can ask for, once for each row that has it."""
+        if name in self.sets:
+            return [value for own in self.sets[name].values for value in own or (BLANK,)]
+        return list(self.values(name))
+
+    def placed_by_prediction(self, setup: Setup) -> Mask:
+        """Which rows pass a filter, or are in their group, by a predicted category."""
+        found = np.zeros(len(self.rows), bool)
+        for name in self.sets.keys() & {setup.group, *setup.where}:
+            found |= ~np.isnan(np.array(self.sets[name].confidences, float))
+        return found
+
     def months(self, setup: Setup) -> Texts:
         codes, days = pd.factorize(self.reading(setup, dates=True).values)
         names = days.astype("datetime64[D]").astype("datetime64[M]").astype(str).tolist()
         return np.array([*names, BLANK], object)[codes]
 
     def wanted(self, setup: Setup) -> Mask:
-        """Which rows pass the filters."""
+        """Which rows pass the filters. A row with several categories passes for each."""
         kept = ~self.rows["total"].to_numpy(bool)
         for name, value in setup.where.items():
             values = self.values(name)
             key = "" if value == BLANK else value_key(value)
             same = [v for v in set(values) if (value_key(v) if v != BLANK else "") == key]
-            kept &= values == (same[0] if same else None)
+            passes = values == (same[0] if same else None)
+            if name in self.sets:
+                held = self.sets[name].values
+                matching = {own for own in set(held) if key in map(value_key, own)}
+                passes |= np.array([own in matching for own in held], bool) & bool(key)
+            kept &= passes
         if setup.since or setup.until:
             months = self.months(setup)
             kept &= (months != BLANK) & (months >= setup.since) & (months <= (setup.until or "9"))

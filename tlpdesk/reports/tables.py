@@ -91,8 +91,10 @@ def tagged_rows(
     for label in labels:
         own = ledger.mentions[ledger.mentions["label"] == label]
         add(label, _joined(count, zip(own["row"].tolist(), own["name"].tolist(), strict=True)))
-    for name, cells in ledger.sets.items():
-        add(name, cells)
+    for name, held in ledger.sets.items():
+        add(name, ledger.cells[name])
+        if any(sure is not None for sure in held.confidences):
+            add(_("{name} confidence").format(name=name), held.confidences)
     for rank, chosen in (("problems", setup.problems), ("actions", setup.actions)):
         if chosen:
             own = ledger.findings[ledger.findings["rank"] == rank]

@@ -21,6 +21,12 @@ def latest_worked(db: Connection, view: View, most: int | None) -> Sequence[int]
     return db.scalars(query.limit(most)).all()
 
 
+def worked_since(db: Connection, revision: int) -> set[int]:
+    return set(
+        db.scalars(sa.select(annotations.c.passage).where(annotations.c.revision > revision))
+    )
+
+
 def predicted(db: Connection) -> dict[int, str]:
     query = sa.select(predictions.c.passage, predictions.c.body).join(passages)
     return dict(db.execute(query.where(LIVE, predictions.c.model == CLASSIFIER)).all())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget
 
+from tlpdesk.corpus.categories import value_of
 from tlpdesk.corpus.grid import Grid
 from tlpdesk.corpus.scheme import Kind
 from tlpdesk.gui import files
@@ -34,9 +35,10 @@ from tlpdesk.project.categories import WORDING
 from tlpdesk.project.change import Change
 from tlpdesk.project.project import Project
 from tlpdesk.project.seeding import set_name
-from tlpdesk.reports.classification import Classification, category_grid
+from tlpdesk.reports.classification import Classification, Holders, category_grid
 from tlpdesk.vectors.spec import Spec
 
+_ENOUGH = 20
 # What lies behind each column of the table.
 _BEHIND = (
     *[_("Labelled {name}")] * 2,
@@ -50,7 +52,7 @@ _BEHIND = (
 class _Shown(NamedTuple):
     sets: list[str]
     name: str
-    grid: Grid[int]
+    holders: dict[str, Holders]
     result: Classification | None
     columns: list[str]
     representations: list[Spec]
@@ -62,8 +64,8 @@ def _read(project: Project, name: str | None) -> _Shown:
     name = name if name in sets else next(iter(sets), "")
     result = categories.result(name)
     columns = dict.fromkeys(own for names in project.passages.sources().values() for own in names)
-    grid = category_grid(categories.holders(name), result)
-    return _Shown(sets, name, grid, result, list(columns), project.explore.representations())
+    holders = categories.holders(name)
+    return _Shown(sets, name, holders, result, list(columns), project.explore.representations())
 
 
 class CategoriesTab(QStackedWidget):
@@ -71,9 +73,10 @@ class CategoriesTab(QStackedWidget):
         super().__init__()
         self._desk, self._grid = desk, Grid[int]("", ())
         self._wanted: str | None = None
+        self._holders: dict[str, Holders] = {}
         self.set, self.representation = choice(_("Set")), choice(_("Learn from"))
         for box in (self.set, self.representation):
-            box.setMinimumWidth(190)
+            box.setMinimumWidth(180)
         self.train = button(_("Train and fill in"), self._train, icon="train", role="primary")
         self.export = button(_("Export…"), self._export, icon="export")
         self.columns = QMenu(self)
@@ -81,7 +84,8 @@ class CategoriesTab(QStackedWidget):
         self.drawer = Drawer(desk)
         self._seeders = [self._from_column(), self._from_column(role="primary")]
         edit = button(_("Edit…"), self._edit)
-        actions = row(self._seeders[0], edit, None, self.export, self.train)
+        self.corner = panel(row(self.export, self.train))
+        actions = row(self._seeders[0], edit, None)
         top = row(labelled(self.set), labelled(self.representation), (column(None, actions), 1))
         main = column(top, self.summary, (self.table, 1), gap=M)
         self._page = panel(row((main, 1), self.drawer, gap=L))
@@ -131,16 +135,21 @@ class CategoriesTab(QStackedWidget):
             self.columns.addAction(literal(name), partial(self._seed, name))
         if not shown.columns:
             self.columns.addAction(_("The documents have no other columns")).setEnabled(False)
-        self._grid = shown.grid
-        self.table.fill(shown.grid.header, shown.grid.rows)
-        words = _("Label passages on the Annotate screen, then train to fill in the others.")
+        self.corner.setVisible(bool(shown.sets))
+        self._holders = {value_of(name): own for name, own in shown.holders.items()}
+        self._grid = category_grid(shown.holders, shown.result)
+        self.table.fill(self._grid.header, self._grid.rows)
+        words = _("Label some passages on the Annotate screen, then train to fill in the others.")
+        if sum(len(own.labelled) for own in shown.holders.values()) >= _ENOUGH:
+            words = _("Train, to see how well these can be told apart and to fill in the blanks.")
         if shown.result:
             words = f"{shown.result} " + _("Click a number to see its passages.")
         self.summary.setText(words)
 
     def _open(self, at: int, across: int) -> None:
-        title = _BEHIND[across].format(name=self._grid.rows[at][0])
-        self.drawer.present(title, self._grid.evidence[at, across], {})
+        name, ids = self._grid.rows[at][0], self._grid.evidence[at, across]
+        sure = self._holders[name].predicted
+        self.drawer.present(_BEHIND[across].format(name=name), ids, {}, sure)
 
     def _edit(self) -> None:
         SchemeDialog(self, self._desk, Kind.CATEGORY).open()

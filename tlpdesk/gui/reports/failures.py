@@ -78,8 +78,10 @@ class FailuresTab(QWidget):
         tools = row(
             *((self.rank, 3), text(_("by"), "muted"), (self.by, 2)),
             *(text(_("per"), "muted"), (self.group, 2), (self.only, 2)),
-            *((self.search, 2), self.newer, self.export),
+            (self.search, 3),
         )
+        self.corner = panel(row(self.newer, self.export))
+        self.corner.hide()
         self._report = panel(column(tools, self.notes, (row((self._scroll, 1), self.rows), 1)))
         self._pages = QStackedWidget()
         for page in (panel(column(None, self.status, None)), self.steps, self._report):
@@ -165,6 +167,7 @@ class FailuresTab(QWidget):
         has_enough = offer.has_items and (read >= ENOUGH or read >= report.coverage.untagged)
         is_ready = used.items and (has_enough or wording.filters(used))
         self._pages.setCurrentWidget(self._report if is_ready else self.steps)
+        self.corner.setVisible(bool(is_ready))
         self._show_notes()
         self.show_rows(self.pick or (Pick(cards[0].group) if len(cards) == 1 else None))
 

@@ -7,12 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from tlpdesk.gui.controls import column, row, text
+from tlpdesk.gui.controls import column, panel, row, text
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.theme import XL, L, M
 from tlpdesk.i18n import _
 
-# Each is a module of this package, with a class such as `FailuresTab`.
+# Each is a module of this package, with a class such as `FailuresTab`. A tab may have a `corner`,
+# which stands beside the titles.
 _TABS = {"failures": _("What fails"), "routing": _("Routing"), "categories": _("Categories")}
 
 
@@ -27,8 +28,9 @@ class ReportsScreen(QWidget):
         for title in _TABS.values():
             self.bar.addTab(title)
         self.bar.currentChanged.connect(lambda at: self.tab(list(_TABS)[at]))
-        top = row(text(_("Reports"), "title"), XL, self.bar, None)
-        self.setLayout(column(top, (self._pages, 1), gap=M, margins=(XL, L, XL, M)))
+        self._corners: dict[str, QWidget] = {}
+        self._top = row(text(_("Reports"), "title"), XL, self.bar, None)
+        self.setLayout(column(self._top, (self._pages, 1), gap=M, margins=(XL, L, XL, M)))
         self.setFocusProxy(self.bar)
 
     def tab(self, name: str) -> QWidget:
@@ -37,6 +39,11 @@ class ReportsScreen(QWidget):
             kind = getattr(import_module(f"{__package__}.{name}"), f"{name.title()}Tab")
             self._made[name] = kind(self._desk, self._shared)
             self._pages.addWidget(self._made[name])
+            if corner := getattr(self._made[name], "corner", None):
+                self._corners[name] = panel(row(corner))
+                self._top.addWidget(self._corners[name])
+        for own, corner in self._corners.items():
+            corner.setVisible(own == name)
         self._pages.setCurrentWidget(self._made[name])
         self.bar.setCurrentIndex(list(_TABS).index(name))
         return self._made[name]
