@@ -212,7 +212,9 @@ def rank(
     if "topics" in sources and len(pool):
         nearness = _on_topic(knowledge, [*own, *parts], pool, best, trust)
         final[pool] += _TOPIC_WEIGHT * np.maximum(nearness, 0)
-    if "similar" in sources and len(pool):
+    # A short query is a look-up, whose hits are no better for resembling each other.
+    is_short = len(own) <= SHORT_QUERY
+    if "similar" in sources and len(pool) and not is_short:
         rows = pool[np.argsort(-(final[pool] + tiers[pool]), kind="stable")[:_COMPARED]]
         final[rows] += _SIMILAR_WEIGHT * _by_company(collection, rows, final[rows])
 
@@ -227,7 +229,6 @@ def rank(
         if "topics" in sources and len(pool):
             final[rest] = _on_topic(knowledge, [*own, *parts], rest, best, trust) - 1
         rows = np.append(rows, rest[np.argsort(-final[rest], kind="stable")[: DEPTH - len(rows)]])
-    is_short = len(own) <= SHORT_QUERY
     spelt = {word for clue in respelt for word in clue.origin}
     lone = (clue for clue in own if is_short and clue.words[0] not in spelt)
     absent = [clue.text for clue in lone if not len(scores.holders(clue))]
