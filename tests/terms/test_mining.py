@@ -174,6 +174,13 @@ def test_half_of_a_word_is_not_ticked_as_its_short_form():
         assert options(found, "dipstick")["dip"].ticked == is_ticked
 
 
+def test_a_piece_of_a_sibling_is_not_offered_as_a_chinese_short_form():
+    found = study("手工电弧焊", "的手弧焊", "手弧焊。", "的工弧焊", "工弧焊。")
+    words = found.wording.words
+    found.vectors = WordVectors(words, np.ones((len(words), 2), np.float32))
+    assert set(options(found, "手工电弧焊")) == {"手弧焊"}
+
+
 def test_an_irregular_plural_is_ticked():
     found = study("fit bucket tooth", "fit bucket teeth")
     assert options(found, "bucket tooth")["bucket teeth"].ticked

@@ -1,6 +1,6 @@
 """The project's terms, and the word corrections that apply everywhere."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -154,9 +154,12 @@ class Terms:
         summary = ngettext("Exported {n:,} term.", "Exported {n:,} terms.", len(terms))
         return "\n".join([summary.format(n=len(terms)), *notices])
 
-    def remove(self, *texts: str, rules: Iterable[str] = ()) -> Change:
+    def remove(self, *texts: str, rules: Sequence[str] = ()) -> Change:
         """`rules` are the texts of word corrections to remove as well."""
-        with self._gate.write(_("Remove terms")) as write, self.editing(write) as dictionary:
+        title = _("Remove terms")
+        if len(texts) == 1 and not rules:
+            title = _("Remove the term {term}").format(term=texts[0])
+        with self._gate.write(title) as write, self.editing(write) as dictionary:
             self._gate.standing(write.db).require_sight()
             dictionary.remove(texts)
             write.put("word_rules", dict.fromkeys(map(fold, rules)))

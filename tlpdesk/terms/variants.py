@@ -178,8 +178,9 @@ class Variants:
             term, self._chinese, scorer=LCSseq.similarity, score_cutoff=2, limit=50
         )
         for text, shared, _at in kept:
-            # A term's own beginning or end is its modifier or its broader term.
-            is_short_form = shared == len(text) and text not in term
+            # A term's own beginning or end is its modifier or its broader term. And what starts
+            # otherwise is a piece of a sibling, as 极气体 is of 熔化极气体保护电弧焊.
+            is_short_form = shared == len(text) and text not in term and text[0] == term[0]
             if is_short_form and (cosine := self._cosine(term, text)) > _SAME_VERB_COSINE:
                 yield Option(text, contrast(term, text) or Reason.ABBREVIATION, cosine, False)
 

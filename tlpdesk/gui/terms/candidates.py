@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QTableView
+from PySide6.QtWidgets import QCheckBox, QTableView, QWidget
 
 from tlpdesk.gui.background import Service
 from tlpdesk.gui.controls import button, column, empty_state, panel, row, text
@@ -17,7 +17,7 @@ from tlpdesk.terms.proposals import Candidate
 
 
 class CandidatesTab(Queue[Candidate]):
-    def __init__(self, desk: Desk, service: Service) -> None:
+    def __init__(self, desk: Desk, service: Service, importing: QWidget) -> None:
         super().__init__(desk, service, "candidates", _("Candidate"))
         self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.accept = button(_("Accept (Enter)"), self._accept, role="primary")
@@ -43,6 +43,7 @@ class CandidatesTab(Queue[Candidate]):
                     "A candidate is a phrase that recurs in different passages. Import more text "
                     "to get more, or type your own terms into the Dictionary."
                 ),
+                importing,
             ),
             self.dismissed,
         )

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from tlpdesk.formats.wordlist import LIST_WRITERS
 from tlpdesk.gui import files
+from tlpdesk.gui.commands import command_button
 from tlpdesk.gui.controls import Line, button, column, menu_button, meter, row, text
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.terms import service
@@ -29,7 +30,8 @@ class TermsScreen(QWidget):
         super().__init__()
         self._desk, self._service = desk, desk.service(service.mining)
         self._coverage, self._stopped = "", False
-        self.candidates = CandidatesTab(desk, self._service)
+        more = command_button(shared, "import", _("Import text…"), icon="import", role="primary")
+        self.candidates = CandidatesTab(desk, self._service, more)
         self.variants = variants_tab(desk, self._service)
         self.hierarchy = hierarchy_tab(desk, self._service)
         self.dictionary = DictionaryTab(desk, self._service, self._choose_list)
@@ -46,7 +48,7 @@ class TermsScreen(QWidget):
         self.status, self._meter = Line(), meter(100)
         self.cancel = button(_("Cancel"), self._cancel, role="link")
         self.resume = button(_("Carry on"), self._resume, role="link")
-        self.importing = button(_("Import…"), self._choose_list, icon="import")
+        self.importing = button(_("Import terms…"), self._choose_list, icon="import")
         exports = {
             _("The dictionary, as {format}…").format(format=writer.title): partial(
                 self._export, name
