@@ -12,6 +12,9 @@ from urllib.parse import quote
 import pytest
 from hypothesis import settings
 
+# The language is fixed as tlpdesk loads.
+os.environ["TLPDESK_LANGUAGE"] = "en"
+
 from tlpdesk import Project, location
 from tlpdesk.cli.main import main
 

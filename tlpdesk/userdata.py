@@ -14,6 +14,8 @@ class Preferences(Struct, omit_defaults=True):
 
     name: str = ""
     theme: str = "system"
+    # "en" or "zh_CN". Empty follows the system.
+    language: str = ""
     text_size: int = 24
     show_tags: bool = False
     useful_first: bool = False

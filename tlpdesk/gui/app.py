@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from tlpdesk import userdata
 from tlpdesk.errors import UserError
+from tlpdesk.gui.language import translate_qt
 from tlpdesk.gui.threads import explain
 from tlpdesk.gui.window import Window
 from tlpdesk.i18n import _
@@ -35,6 +36,7 @@ def run(project: str | None) -> int:
     _start_log()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     app = QApplication(["tlpdesk"])
+    translate_qt(app)
     window = Window()
 
     def report(_kind: type, error: BaseException, _trace: TracebackType | None) -> None:

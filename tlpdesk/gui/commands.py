@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from tlpdesk.corpus.scheme import LABEL_KEYS
 from tlpdesk.gui.controls import button
+from tlpdesk.gui.language import LANGUAGES
 from tlpdesk.i18n import _
 
 Handlers = Mapping[str, Callable[[], object]]
@@ -32,8 +33,9 @@ class Command:
 
 def _group(group: str, menu: str, *rows: tuple[str, ...]) -> list[Command]:
     """A row is an id, a title and any keys. An id that starts with "toggle" is on or off."""
+    choices = (*THEMES, *LANGUAGES)
     return [
-        Command(r[0], r[1], r[2:], group, menu, r[0].startswith("toggle") or r[0] in THEMES)
+        Command(r[0], r[1], r[2:], group, menu, r[0].startswith("toggle") or r[0] in choices)
         for r in rows
     ]
 
@@ -145,6 +147,14 @@ _TABLE = [
         ("audit_elsewhere", _("Other occurrences"), "O"),
     ),
     *_group(
+        _("Terms (a label's key accepts; digits tick)"),
+        "",
+        ("terms_accept", _("Accept, confirm or edit"), "Return", "Enter"),
+        ("terms_dismiss", _("Dismiss, refuse or remove"), "Del", "Backspace"),
+        ("terms_label", _("Accept with a label…"), "L", "/"),
+        ("terms_tick", _("Tick or untick"), "Space"),
+    ),
+    *_group(
         _("Search"),
         "",
         ("search_mode", _("Next kind of search"), "Ctrl+M"),
@@ -195,6 +205,13 @@ _TABLE = [
         ("light", _("Light theme")),
         ("dark", _("Dark theme")),
         ("system", _("Follow the system's theme")),
+    ),
+    *_group(
+        _("Language"),
+        VIEW,
+        ("system_language", _("Follow the system's language")),
+        ("english", "English"),
+        ("chinese", "简体中文"),
     ),
     *_group(
         _("Help"),

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from tlpdesk import userdata
 from tlpdesk.errors import LoginError, StorageError, UserError
-from tlpdesk.formats.atomic import replacing, unused_path
+from tlpdesk.formats.atomic import replacing
 from tlpdesk.gui import files, theme
 from tlpdesk.gui.backups import RestoreDialog
 from tlpdesk.gui.commands import COMMANDS, MENUS, THEMES, bind, use_keys
@@ -28,6 +28,8 @@ from tlpdesk.gui.controls import ask, literal
 from tlpdesk.gui.desk import Desk, Message
 from tlpdesk.gui.help import show_about
 from tlpdesk.gui.keysheet import KeySheet
+from tlpdesk.gui.notices import complete_file, give_notices
+from tlpdesk.gui.language import LANGUAGES, NEXT_START
 from tlpdesk.gui.palette import Palette
 from tlpdesk.gui.status import Toast
 from tlpdesk.gui.team.dialogs import IdentityDialog, ServerDialog
@@ -36,7 +38,6 @@ from tlpdesk.gui.threads import explain
 from tlpdesk.gui.welcome import NameDialog, NewProjectDialog, Welcome
 from tlpdesk.gui.workspace import Workspace
 from tlpdesk.i18n import _
-from tlpdesk.jobs import tasks
 from tlpdesk.location import SUFFIX, Location, Place
 from tlpdesk.project.backups import backups_of
 from tlpdesk.project.samples import sample_project
@@ -75,11 +76,15 @@ class Window(QMainWindow):
                 "keys": lambda: KeySheet(self, self.preferences.keys, self._keys_changed).open(),
                 "about": partial(show_about, self),
                 **{name: partial(self._set_theme, name) for name in THEMES},
+                **{id_: partial(self._set_language, own) for id_, own in LANGUAGES.items()},
             },
         )
         themes = QActionGroup(self)
         for name in THEMES:
             themes.addAction(self._commands[name]).setChecked(name == self.preferences.theme)
+        languages = QActionGroup(self)
+        for id_, own in LANGUAGES.items():
+            languages.addAction(self._commands[id_]).setChecked(own == self.preferences.language)
         self._menus = {title: self.menuBar().addMenu(title) for title in MENUS}
         for menu in self._menus.values():
             menu.aboutToShow.connect(self._name_steps)
@@ -162,7 +167,7 @@ class Window(QMainWindow):
             else "documents"
         )
         self._remember(workspace)
-        self._give_notices(desk)
+        give_notices(self, desk, self.open_project)
         if dropped:
             workspace.import_files(dropped)
         elif desk.standing.shared_out and not desk.standing.person.id and not self._just_chosen:
@@ -183,31 +188,6 @@ class Window(QMainWindow):
 
     def _restore(self, location: Location | None) -> None:
         RestoreDialog(self, location, self.open_project).open()
-
-    def _give_notices(self, desk: Desk) -> None:
-        project = desk.project
-        if project.read_only:
-            words = _("{path} cannot be written where it is, so it is open for reading only.")
-            copy = partial(self._work_on_copy, desk)
-            desk.say(words.format(path=project.location), _("Work on a copy…"), copy)
-            return
-        second = _(
-            "{name} is open in another window too. Both save to it, and each shows the other's "
-            "changes."
-        )
-        notices = project.notices + [second.format(name=project.location.name)] * desk.is_second
-        if notices:
-            desk.say("\n".join(notices))
-
-    def _work_on_copy(self, desk: Desk) -> None:
-        def copy(target: Path) -> None:
-            place = Location.of(target)
-            desk.start(
-                "copy", _("Copying"), tasks.copy, place, done=lambda _said: self.open_project(place)
-            )
-
-        proposed = userdata.projects_folder() / Path(desk.project.location.address).name
-        files.choose_target(self, _("Work on a copy"), unused_path(proposed), copy, replaces=False)
 
     def _leave(self, then: Callable[[], object]) -> None:
         """Close the project, if one is open, without dropping an edit unasked."""
@@ -249,14 +229,7 @@ class Window(QMainWindow):
                 )
                 ask(self, _("Still working"), question, _("Stop and close"), close)
             else:
-                try:
-                    desk.project.checkpoint()
-                except StorageError as error:
-                    ask(self, _("Saved in two files"), str(error), _("Close anyway"), close)
-                    return
-                except UserError:  # A damaged project has been reported, and must still close.
-                    pass
-                close()
+                complete_file(self, desk, close)
 
         check()
 
@@ -295,6 +268,11 @@ class Window(QMainWindow):
         self.preferences.theme = name
         theme.apply_theme(name)
         self._save_preferences()
+
+    def _set_language(self, language: str) -> None:
+        self.preferences.language = language
+        self._save_preferences()
+        self.toast.say(Message(NEXT_START))
 
     def _remember(self, workspace: Workspace) -> None:
         here = workspace.desk.project.location.address
