@@ -3,25 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from tlpdesk.corpus.lexicon import Lexicon
 from tlpdesk.suggest.clues import Clues, describe
 from tlpdesk.suggest.memory import Memory
 from tlpdesk.suggest.notebook import Labels, Page
 from tlpdesk.suggest.sheet import Cells, Marks, Sheet, page_cells
+from tlpdesk.taggers.arrays import Flags
 from tlpdesk.text.matching import Matcher, longest_first
 
 
 @dataclass(frozen=True)
 class Lesson:
-    """One page of a sheet, whose units begin at `start`. `terms` counts units from there, and its
-    labels are -1 for a term that has none."""
+    """One page of a sheet, whose units begin at `start`. `spans` and `terms` count units from
+    there. `outer` says which spans lie in no other, and a term without a label has -1."""
 
     page: Page
     sheet: Sheet
     start: int
     clues: Clues
+    spans: Marks
+    outer: Flags
     terms: Marks
 
     def __len__(self) -> int:
@@ -45,15 +46,13 @@ class Reader:
             return []
         clues, bounds = describe(sheet.units), sheet.units.bounds.tolist()
         terms = sheet.locate([self._terms(page.text, labels) for page in pages])
-        cuts = np.searchsorted(terms.first, bounds).tolist()
         lessons = []
-        for number, page in enumerate(pages):
-            start, stop = bounds[number : number + 2]
+        for page, start, stop in zip(pages, bounds[:-1], bounds[1:], strict=True):
             if start < stop:
-                first, last, named = (own[cuts[number] : cuts[number + 1]] for own in terms)
                 own_clues = Clues._make(own[start:stop] for own in clues)
-                own_terms = Marks(first - start, last - start, named)
-                lessons.append(Lesson(page, sheet, start, own_clues, own_terms))
+                spans, places = sheet.spans.between(start, stop)
+                own_terms, outer = terms.between(start, stop)[0], sheet.outer[places]
+                lessons.append(Lesson(page, sheet, start, own_clues, spans, outer, own_terms))
         return lessons
 
     def _terms(self, text: str, labels: Labels) -> list[tuple[int, int, int]]:

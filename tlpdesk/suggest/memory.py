@@ -123,12 +123,13 @@ class Memory:
         The page's own counts are then left out, or the weights would learn that the memory is
         never wrong.
         """
-        strings = sheet.strings(cells.first + start, cells.last + start)
+        first, last = cells.first + start, cells.last + start
+        strings = sheet.strings(first, last)
         slots = self.strings.find(strings)
         hits = np.flatnonzero(slots >= 0)
         strings, size = strings[hits], len(self.labels.roots) + 1
         labelled = self.labelled.get(_keys(combine(strings, _FAMILY)[:, None], np.arange(2 * size)))
-        covered = sheet.inside[cells.first[hits]] | sheet.inside[cells.last[hits] + 1]
+        covered = sheet.inside[first[hits]] | sheet.inside[last[hits] + 1]
         known = np.zeros((len(slots), TERM + 1), np.int32)
         seen, mine = self.strings.values[slots[hits]], hits[:0] if own is None else own[hits]
         _grade(hits, strings, seen, labelled.reshape(-1, size, 2), mine, covered, known)

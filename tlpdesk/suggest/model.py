@@ -19,7 +19,7 @@ from tlpdesk.suggest.lessons import Lesson
 from tlpdesk.suggest.memory import Memory
 from tlpdesk.suggest.nesting import nest
 from tlpdesk.suggest.sheet import Cells, page_cells
-from tlpdesk.suggest.weights import ROWS, Rows
+from tlpdesk.suggest.weights import ROWS, Rows, width_for
 from tlpdesk.taggers.arrays import Floats, Indexes
 
 # A span less likely than this is no candidate.
@@ -49,10 +49,6 @@ class Model:
         # How many pages have shown each feature.
         self._uses = np.zeros(ROWS, np.int32)
         self._steps = 0
-
-    @property
-    def width(self) -> int:
-        return self._experts[0].weights.width
 
     def predict(self, lesson: Lesson, memory: Memory, *, encoded: bool) -> Chances:
         view, known = self._view(lesson, memory, None)
@@ -88,17 +84,17 @@ class Model:
         return [(shared, plain, None), (ripe * _ENCODED, other, other.listen(vectors))]
 
     def train(self, lesson: Lesson, memory: Memory, seed: int) -> None:
-        """One step on a page that is alone on its sheet, and that the memory has counted. It
-        uses the encoder's vectors only if they are ready."""
-        cells, sheet, text = lesson.cells(memory), lesson.sheet, lesson.page.text
-        first, last, labels = sheet.spans
+        """One step on a page that the memory has counted. It uses the encoder's vectors only if
+        they are ready."""
+        cells, outer, text = lesson.cells(memory), lesson.outer, lesson.page.text
+        first, last, labels = lesson.spans
         gold, families = cells.at(first, last), np.array(memory.labels.families, np.intp)[labels]
         own = np.full(len(cells.first), -1)
-        own[gold[::-1]] = (2 * families + ~sheet.outer)[::-1]
+        own[gold[::-1]] = (2 * families + ~outer)[::-1]
         view, known = self._view(lesson, memory, own)
         if not lesson.page.met:
             self._uses[_own_rows(lesson, view.span_rows[gold, :-HINTS])] += 1
-        gold, families, inner = gold[sheet.outer], families[sheet.outer], None
+        gold, families, inner = gold[outer], families[outer], None
         if memory.nested and (last > first).any():
             inside = nest(cells, view.span_rows, known, gold, families)
             places = np.flatnonzero(own[inside.cells] >= 0)
@@ -114,7 +110,7 @@ class Model:
 
     def release(self, lesson: Lesson) -> None:
         """A page is gone. The features that no other has shown start afresh."""
-        first, last, _labels = lesson.sheet.spans
+        first, last, _labels = lesson.spans
         cells = page_cells(len(lesson), int((last - first).max(initial=0)) + 1)
         rows = _own_rows(lesson, _span_rows(lesson, cells)[cells.at(first, last), :-HINTS])
         self._uses[rows] -= 1
@@ -135,9 +131,9 @@ class Model:
     def _view(self, lesson: Lesson, memory: Memory, own: Indexes | None) -> tuple[View, Known]:
         cells, labels = lesson.cells(memory), memory.labels
         size = len(labels.roots) + 1
-        if size >= self.width:
+        if (width := width_for(size)) > self._experts[0].weights.width:
             for expert in self._experts:
-                expert.widen(size // 4 * 4 + 4)
+                expert.widen(width)
         known = memory.recall(lesson.sheet, cells, lesson.start, own)
         first, last, named = lesson.terms
         if len(first):

@@ -25,13 +25,15 @@ _LONGEST_SPAN = 400
 
 class Page(Struct, array_like=True, gc=False, eq=False):
     """A passage, or a piece of a long one. The memory has counted the occurrences here of its
-    first `counted` strings. `met` says that the weights have been trained on it."""
+    first `counted` strings. `met` says that the weights have been trained on it, and `size` counts
+    its units."""
 
     text: str
     spans: tuple[Mark, ...] = ()
     rejected: tuple[Mark, ...] = ()
     counted: int = 0
     met: bool = False
+    size: int = 0
 
 
 class Labels(Struct):

@@ -44,6 +44,14 @@ class Marks(NamedTuple):
     last: Indexes
     labels: Indexes
 
+    def between(self, start: int, stop: int) -> tuple["Marks", slice]:
+        """Those that open in these units, counted from `start`, and their places among all."""
+        own = slice(*self.first.searchsorted((start, stop)))
+        return Marks(self.first[own] - start, self.last[own] - start, self.labels[own]), own
+
+
+_NO_MARKS = Marks(*np.empty((3, 0), np.intp))
+
 
 def singulars(units: Units) -> Keys:
     """The units' keys, without the s that ends an English plural."""
@@ -80,6 +88,8 @@ class Sheet:
     def locate(self, marks: Sequence[Sequence[Mark]]) -> Marks:
         """In text order, longest first. A span that ends inside a unit takes all of that unit.
         One that is blank, too wide or runs off its page is left out."""
+        if not any(marks):
+            return _NO_MARKS
         units = self.units
         flat = np.array([mark for own in marks for mark in own], np.intp).reshape(-1, 3)
         owners = np.repeat(np.arange(len(marks)), [len(own) for own in marks])

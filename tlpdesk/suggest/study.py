@@ -10,7 +10,8 @@ from tlpdesk.suggest.lessons import Lesson, Reader
 from tlpdesk.suggest.memory import Memory
 from tlpdesk.suggest.model import Model
 from tlpdesk.suggest.notebook import Labels, Page
-from tlpdesk.suggest.sheet import Sheet
+from tlpdesk.suggest.sheet import Sheet, page_cells
+from tlpdesk.suggest.weights import width_for
 
 # Work is counted and not timed, so that results repeat. It is in spans scored: what follows a
 # finished passage and what an idle moment may take; what a step costs besides, and reading a page.
@@ -40,6 +41,9 @@ class Study:
         self._unmet: dict[Page, None] = {}
         self._at_hand: dict[Page, Lesson] = {}
         self._unencoded: deque[Page] = deque(maxlen=_ENCODED if model.encoder else 0)
+        # The steps that are planned, each a page and a seed, and the pages to be read for them.
+        self._planned: list[tuple[Page, int]] = []
+        self._unread: dict[Page, None] = {}
         self._random = np.random.default_rng(0)
         self.owed = self.unswept = self._swept = 0
 
@@ -61,6 +65,8 @@ class Study:
         sheets = [Sheet(batch) for batch in batches(pages, _COUNTED)]
         for sheet in sheets:
             self._memory.label(sheet, 1)
+            for page, size in zip(sheet.pages, np.diff(sheet.units.bounds).tolist(), strict=True):
+                page.size = size
         for sheet in sheets:
             self._memory.occur(sheet, self._memory.arrived)
         earlier = len(self._pages)
@@ -74,9 +80,9 @@ class Study:
             sheet = Sheet([page])
             self._memory.label(sheet, -1)
             self._memory.occur(sheet, 0)
-            for lesson in self._lessons(page) if page.met else ():
-                self._model.release(lesson)
-            self._at_hand.pop(page, None)
+            lesson = self._at_hand.pop(page, None)
+            if page.met:
+                self._model.release(lesson or self.reader.read([page], self._labels)[0])
             self._unmet.pop(page, None)
             place, last = self._places.pop(page), self._pages.pop()
             if last is not page:
@@ -87,19 +93,23 @@ class Study:
     def follow_up(self, pages: Sequence[Page]) -> None:
         """Trains on a passage that has just been added, on earlier pages, and on it again."""
         self._sweep()
+        self._plan_around(pages)
+        self._train()
+
+    def _plan_around(self, pages: Sequence[Page]) -> None:
         work, budget = 0, _AFTER_ENCODED if self._model.encoder else _AFTER_PASSAGE
         for page in pages:
             self._encode(page)
-            work += 2 * self._train(page)
+            work += 2 * self._plan(page)
             if work >= budget:
                 return
         for _step in range(3 * len(self._pages)):
             if work >= budget:
                 break
             recent = self._random.random() < _RECENT_SHARE
-            work += self._train(self._any(self._pages[-_RECENT:] if recent else self._pages))
+            work += self._plan(self._any(self._pages[-_RECENT:] if recent else self._pages))
         for page in pages:
-            self._train(page)
+            self._plan(page)
 
     def practise(self) -> bool:
         """The newest of the pages that were never trained on come first."""
@@ -107,7 +117,8 @@ class Study:
         if self._unencoded and (page := self._unencoded.pop()) in self._places:
             self._encode(page)
         while work < _WHEN_IDLE and (self._unmet or self.owed):
-            work += self._train(self._unmet.popitem()[0] if self._unmet else self._any(self._pages))
+            work += self._plan(self._unmet.popitem()[0] if self._unmet else self._any(self._pages))
+        self._train()
         return due or work > 0
 
     def _encode(self, page: Page) -> None:
@@ -117,24 +128,30 @@ class Study:
     def _any(self, pages: Sequence[Page]) -> Page:
         return pages[int(self._random.integers(len(pages)))]
 
-    def _lessons(self, page: Page) -> list[Lesson]:
-        """One, or none for a blank page."""
-        if page in self._at_hand:
-            return [self._at_hand[page]]
-        return self.reader.read([page], self._labels)
-
-    def _train(self, page: Page) -> int:
-        work = _PER_STEP + _PER_READING * (page not in self._at_hand)
-        for lesson in self._lessons(page) if self._labels.roots else ():
-            self._at_hand[page] = lesson
-            if len(self._at_hand) > _AT_HAND:
-                del self._at_hand[next(iter(self._at_hand))]
-            self._model.train(lesson, self._memory, int(self._random.integers(1 << 30)))
-            work += len(lesson.cells(self._memory).first) * (8 + self._model.width) // 20
-            page.met = True
+    def _plan(self, page: Page) -> int:
+        """Adds a step on a page to the plan, and gives the work that it will be."""
+        is_unread = page not in self._at_hand and page not in self._unread
+        work = _PER_STEP + _PER_READING * is_unread
+        if page.size and self._labels.roots:
+            self._planned.append((page, int(self._random.integers(1 << 30))))
+            if is_unread:
+                self._unread[page] = None
+            spans = len(page_cells(page.size, self._memory.reach).first)
+            work += spans * (8 + width_for(len(self._labels.roots) + 1)) // 20
         self._unmet.pop(page, None)
         self.owed = max(self.owed - 1, 0)
         return work
+
+    def _train(self) -> None:
+        """Carries the plan out. Its pages are read together, which takes little longer than one."""
+        planned, unread, self._planned, self._unread = self._planned, self._unread, [], {}
+        if unread:
+            self._at_hand |= {one.page: one for one in self.reader.read([*unread], self._labels)}
+        for page, seed in planned:
+            self._model.train(self._at_hand[page], self._memory, seed)
+            page.met = True
+        while len(self._at_hand) > _AT_HAND:
+            del self._at_hand[next(iter(self._at_hand))]
 
     def _sweep(self) -> bool:
         pages, size = [], 0

@@ -32,6 +32,11 @@ _FIRST_WIDTH = 8
 _SLIGHT = 0.01
 
 
+def width_for(size: int) -> int:
+    """The columns of a table for `size` less 1 families. Some are spare, as widening is slow."""
+    return max(_FIRST_WIDTH, size // 4 * 4 + 4)
+
+
 def as_rows(keys: Keys) -> Rows:
     return ((keys * _SCRAMBLE) >> _SHIFT).astype(np.int32)
 
