@@ -262,4 +262,4 @@ def test_rejecting_a_suggested_relation_is_stored_and_can_be_undone(showing):
     assert ui.desk.project.passages[1].annotation.unlinked == (((0, 4), (5, 9)),)
     ui.press("Ctrl+Z")
     ui.settle()
-    assert ui.hand.linker.suggestions == [link]
+    assert ui.desk.project.passages[1].annotation.unlinked == ()

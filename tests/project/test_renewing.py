@@ -189,14 +189,6 @@ def test_a_revised_standard_keeps_the_work_on_unchanged_clauses(project, write, 
     assert labelled(project) == before
 
 
-def test_a_revision_says_that_assigned_work_is_not_back(project, write):
-    project.import_files(write("a.txt", "Weld it.\nTest it."))
-    project.team.add("ann")
-    project.team.assign(["ann"])
-    said = str(project.import_files(write("a.txt", "Weld it.\nPaint it."), changed="replace"))
-    assert "assigned and unfinished: 1" in said
-
-
 def test_superseded_facts_leave_the_graph(project, write):
     def line(text, *spans):
         found = [{"start": a, "end": b, "label": "Item"} for a, b in spans]
@@ -226,3 +218,28 @@ def test_replacing_needs_one_document_and_a_known_id(project, write):
         project.import_files(write("a.txt", "x"), replaces="b.txt")
     with pytest.raises(UserError, match="one document"):
         project.import_files(write("a.csv", "text\na\nb\n"), replaces="b.txt")
+
+
+@pytest.mark.parametrize("name", ["2011.txt", "2024.txt"])
+@pytest.mark.parametrize("refreshed_first", [False, True])
+def test_work_that_was_out_in_a_pack_reaches_the_new_edition(
+    project, write, tmp_path, name, refreshed_first
+):
+    project.import_files(write("2011.txt", "7.1.1 焊件应预热。\n7.1.2 可锤击焊缝。"))
+    project.team.assign(["ann"])
+    project.packs.pack("ann", pack := tmp_path / "ann.tlp")
+    with Project.open(pack, user="ann") as own:
+        label(own, "焊件")
+        label(own, "焊缝")
+    newer = write(f"new/{name}", "7.1.10 焊件应预热。\n7.1.11 不可锤击焊缝。")
+    project.import_files(newer, replaces="2011.txt")
+    wanted = [("7.1.10 焊件应预热。", ["焊件"]), "7.1.11 不可锤击焊缝。"]
+    if refreshed_first:
+        project.packs.pack("ann", pack)
+    for _round in range(2):
+        project.packs.merge(pack)
+        assert labelled(project) == wanted
+        project.packs.pack("ann", pack)
+        with Project.open(pack, user="ann") as own:
+            assert labelled(own) == wanted[:1]
+    assert project.review.queue() == []

@@ -25,10 +25,7 @@ def import_files(
     replace: Annotated[
         bool, Option("--replace", help=_("Overwrite annotations that were made in the project."))
     ] = False,
-    changed: Annotated[
-        Literal["keep", "replace", "add"] | None,
-        Option(help=_("Where a document has changed: keep the old, replace it, or add the new.")),
-    ] = None,
+    changed: options.Changed = None,
     replaces: Annotated[
         str | None, Option(metavar="ID", help=_("The document that this one revises."))
     ] = None,

@@ -31,8 +31,8 @@ Part = Annotated[
     Literal["train", "dev", "test"] | None, Option(help=_("Use only this side of the 8:1:1 split."))
 ]
 Changed = Annotated[
-    Literal["keep", "replace"] | None,
-    Option(help=_("Where a known id has other text: keep the old, or replace it.")),
+    Literal["keep", "replace", "add"] | None,
+    Option(help=_("Where a document has changed: keep the old, replace it, or add the new.")),
 ]
 Json = Annotated[bool, Option("--json", help=_("Print JSON."))]
 

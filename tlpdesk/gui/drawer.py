@@ -33,7 +33,7 @@ class Drawer(QFrame):
         self.ids: Sequence[int] = ()
         self._passages: list[Passage] = []
         self._ranges: Mapping[int, Range] = {}
-        self.title, self.count = Line(colour="text", bold=True), Line()
+        self.title, self.count, self.where = Line(colour="text", bold=True), Line(), Line()
         self.table, self.view = Table(_("Passages")), PassageView(14)
         self.table.horizontalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(28)
@@ -46,6 +46,7 @@ class Drawer(QFrame):
                 row((column(self.title, self.count, gap=0), 1), close),
                 (self.table, 3),
                 (panel(column(self.view, margins=XS), "card"), 2),
+                self.where,
                 row((self.annotate, 1), self.alike),
                 margins=M,
             )
@@ -96,6 +97,7 @@ class Drawer(QFrame):
         passage = self._current()
         self.annotate.setEnabled(passage is not None)
         self.alike.setEnabled(passage is not None)
+        self.where.set_text(passage.whereabouts if passage else "")
         if passage is None:
             self.view.set_scene(Scene())
             return

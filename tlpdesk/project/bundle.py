@@ -9,6 +9,7 @@ from tlpdesk.corpus.people import Person
 from tlpdesk.corpus.record import Record
 from tlpdesk.corpus.resolution import GOLD
 from tlpdesk.project import suggestions
+from tlpdesk.project.carrying import SUCCESSORS
 from tlpdesk.project.graph_models import ranked_models
 from tlpdesk.project.models import role_setting
 from tlpdesk.project.standing import OWNER
@@ -24,7 +25,7 @@ LEXICON_TABLES = ("terms", "word_rules")
 # it.
 ISSUED, GIVEN = "issued", "given"
 # The settings that the project decides for its packs.
-SHARED_SETTINGS = (suggestions.SWITCH, suggestions.BASE, "routing", "routing examples")
+SHARED_SETTINGS = (suggestions.SWITCH, suggestions.BASE, "routing", "routing examples", SUCCESSORS)
 
 
 @dataclass

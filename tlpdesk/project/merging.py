@@ -11,6 +11,7 @@ from tlpdesk.corpus.record import Part
 from tlpdesk.corpus.resolution import GOLD
 from tlpdesk.errors import UserError
 from tlpdesk.i18n import _
+from tlpdesk.project import carrying
 from tlpdesk.project.boundaries import fit_with_words, recut
 from tlpdesk.project.bundle import Bundle, Parcel
 from tlpdesk.project.gate import Write
@@ -31,10 +32,12 @@ def overlapping(places: list[Place], start: int, end: int) -> list[Place]:
 
 class Merge:
     """`into_pack` says that this is someone's own copy, where their own latest work stays on
-    top."""
+    top. With `leads`, the bundle's editions and metadata replace this copy's."""
 
-    def __init__(self, write: Write, bundle: Bundle, *, into_pack: bool) -> None:
-        self._write, self._bundle, self._into_pack = write, bundle, into_pack
+    def __init__(self, write: Write, bundle: Bundle, *, into_pack: bool, leads: bool) -> None:
+        self._write, self._bundle, self._into_pack, self._leads = write, bundle, into_pack, leads
+        # Older editions that have work here, each with the newest.
+        self._editions: list[tuple[Stored, Stored]] = []
         self.counts: Counter[str] = Counter()
         # For each parcel: its document here, and the passage here of each of its parts.
         self.homes: list[tuple[Parcel, Stored, list[int]]] = []
@@ -64,6 +67,8 @@ class Merge:
             }
             for layer in sorted(layers):
                 self._carry(parcel, document, pks, layer, moved)
+        for old, new in self._editions:
+            self.counts["carried"] += carrying.carry_late(self._write, old, new)
 
     def _displaced(
         self, document: Stored, pks: list[int], parcel: Parcel, incoming: dict[Key, list[Revision]]
@@ -95,6 +100,10 @@ class Merge:
             documents.find_documents(write.db, ids, removed=flag) for flag in (True, False)
         )
         known = removed | live
+        superseded = self._supersede(live) if self._leads else {}
+        for id_ in superseded:
+            known.pop(id_, None)
+        revised = carrying.stored_successors(write.db)
         new = [parcel for parcel in parcels if str(parcel.record.id) not in known]
         for source, group in groupby(new, key=lambda parcel: parcel.source):
             added = documents.add_documents(write.db, source, [parcel.record for parcel in group])
@@ -115,7 +124,28 @@ class Merge:
             if [(p.start, p.end) for p in parts] != [(p.start, p.end) for p in document.places]:
                 pks = documents.places_for(write.db, document, parts)
             self.homes.append((parcel, document, pks))
-            self.counts["removed"] += document is removed.get(id_) and any(parcel.tips)
+            if id_ in superseded:
+                self._editions.append((superseded[id_], document))
+            elif document is removed.get(id_) and any(parcel.tips):
+                heir = revised.get(id_, id_)
+                newest = documents.find_documents(write.db, [heir]).values()
+                self._editions += ((document, own) for own in newest)
+                self.counts["revised" if newest else "removed"] += 1
+        if self._leads:
+            write.set_meta(
+                {own.pk: to_json(parcel.record.meta) for parcel, own, _pks in self.homes}
+            )
+
+    def _supersede(self, live: dict[str, Stored]) -> dict[str, Stored]:
+        """Remove the documents that the project has revised, and give them by their heirs' ids."""
+        texts = {str(parcel.record.id): parcel.record.text for parcel in self._bundle.parcels}
+        older = {id_: own for id_, own in live.items() if own.text != texts[id_]}
+        renamed = carrying.successors(self._bundle.settings.get(carrying.SUCCESSORS))
+        for id_, own in documents.find_documents(self._write.db, list(renamed)).items():
+            if id_ not in texts and renamed[id_] in texts and renamed[id_] not in live:
+                older[renamed[id_]] = own
+        self._write.set_removed([own.pk for own in older.values()], True)
+        return older
 
     def _advance(self, incoming: dict[Key, list[Revision]]) -> dict[Key, list[Revision]]:
         """Store the revisions that are new here, and give the tips that moved."""

@@ -153,7 +153,7 @@ def _take(write: Write, bundle: Bundle, *, into_pack: bool) -> list[str]:
     leads = into_pack and bundle.issued >= int(rows.get_setting(write.db, ISSUED) or 0)
     _take_people(write, bundle, leads)
     scheme = _take_labels(write, bundle, leads)
-    merge = Merge(write, bundle, into_pack=into_pack)
+    merge = Merge(write, bundle, into_pack=into_pack, leads=leads)
     merge.run()
     counts = merge.counts
     counts["scheme"] = scheme
@@ -175,6 +175,7 @@ def _take(write: Write, bundle: Bundle, *, into_pack: bool) -> list[str]:
         "unfinished": _("Unfinished passages, new or changed: {n:,}"),
         "words": _("Passages with corrected words: {n:,}"),
         "notes": _("Notes and questions: {n:,}"),
+        "carried": _("Annotations carried onto a newer edition of their document: {n:,}"),
         "rulings": _("Rulings: {n:,}"),
         "answers": _("Answers to questions: {n:,}"),
         "terms": _("Terms and word corrections: {n:,}"),
@@ -187,6 +188,7 @@ def _take(write: Write, bundle: Bundle, *, into_pack: bool) -> list[str]:
     }
     if counts["finished"] or counts["unfinished"]:
         messages["removed"] = _("Documents removed here, whose work is kept out of sight: {n:,}")
+        messages["revised"] = _("Documents revised here, whose changed passages lose it: {n:,}")
     lines = [text.format(n=counts[key]) for key, text in messages.items() if counts[key]]
     if into_pack and not leads:
         lines.append(_("It is older than this copy, whose share, scheme and model therefore stay."))

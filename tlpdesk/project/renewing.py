@@ -17,9 +17,10 @@ from tlpdesk.errors import ChangedTextError, UserError
 from tlpdesk.formats.inputs import InputFile
 from tlpdesk.formats.table import column_key
 from tlpdesk.i18n import _
+from tlpdesk.project import carrying
 from tlpdesk.project.gate import Draft, Write
 from tlpdesk.store import annotations, documents, predictions, team
-from tlpdesk.store.codec import parse, to_json
+from tlpdesk.store.codec import to_json
 from tlpdesk.store.documents import Stored
 
 if TYPE_CHECKING:
@@ -35,10 +36,6 @@ SUMMARY = {
     "superseded": _("Documents replaced by their new text: {n:,}."),
     "carried": _("Their unchanged passages, which keep their annotations: {n:,}."),
     "reopened": _("Their new or changed passages, which are now to do: {n:,}."),
-    "awaited": _(
-        "Unchanged passages that are assigned and unfinished: {n:,}. If they are out in packs, "
-        "undo this import and merge the packs first, or that work stays with the old text."
-    ),
 }
 _EXAMPLES, _QUOTED, _LISTED = 3, 50, 20
 
@@ -136,6 +133,8 @@ class Renewing:
         self._write.set_removed([old.pk for old in differing.values()], True)
         for key, old in differing.items():
             known.pop(key, None)
+            if key != str(old.id):
+                carrying.note_successor(self._write, str(old.id), key)
             ranges = [(place.start, place.end) for place in old.places]
             new = editions.with_boundaries(old.text, ranges, firsts[key])
             firsts[key] = replace(new, meta=_merged(old.meta, new.meta, adding=True))
@@ -184,7 +183,7 @@ class Renewing:
                 place, part, pk = old.places[before], new.parts[after], first_pks[key] + after
                 texts = old.text[place.start : place.end], new.text_of(part)
                 moved = {
-                    (layer, is_model): _moved(write, body, place.start, part.start, *texts)
+                    (layer, is_model): carrying.moved(write, body, place.start, part.start, *texts)
                     for is_model, bodies in (
                         (False, {layer: head.body for layer, head in heads[place.pk].items()}),
                         (True, predicted[place.pk]),
@@ -192,7 +191,6 @@ class Renewing:
                     for layer, body in bodies.items()
                 }
                 unchanged += all(own or is_model for (_layer, is_model), own in moved.items())
-                self._counts["awaited"] += bool(holders[place.pk] - heads[place.pk].keys())
                 shares += [(pk, person) for person in holders[place.pk]]
                 for (layer, is_model), body in moved.items():
                     if body and is_model:
@@ -221,11 +219,6 @@ def differs(record: Record, text: str) -> bool:
         return False
     first = record.parts[0]
     return not (first.row and first.annotation == EMPTY and record.text.split() == text.split())
-
-
-def _moved(write: Write, body: str, old: int, new: int, before: str, after: str) -> str | None:
-    found = editions.renumbered(write.codec.forward(parse(body)).shifted(-old), before, after)
-    return to_json(found.shifted(new)) if found else None
 
 
 def _merged(stored: str, new: Mapping[str, object], *, adding: bool) -> dict[str, object]:

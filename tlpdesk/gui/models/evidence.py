@@ -41,10 +41,11 @@ class Evidence(QWidget):
             (panel(column(row(MARGIN, title, gap=0), (view, 1), margins=(M, M, M, S)), "card"), 1)
             for title, view in ((self._gold_title, self.gold), (self._model_title, self.predicted))
         ]
+        self.where = Line()
         self.missed, self.extra = Line(colour="danger"), Line(colour="danger")
         self.table.setFixedWidth(340)
         buttons = row(self._open, self._pin, None, self.adopt)
-        sides = column(*cards, column(self.missed, self.extra, gap=0), buttons, gap=M)
+        sides = column(*cards, column(self.where, self.missed, self.extra, gap=0), buttons, gap=M)
         self.setLayout(
             column(
                 row(button(_("Back to the scores"), back, icon="back"), S, (self._title, 1)),
@@ -116,6 +117,7 @@ class Evidence(QWidget):
             if there
             else _("This passage is no longer in the project.")
         )
+        self.where.set_text(hand.passage.whereabouts)
         guess = self._guess(outcome)
         guessed = guess.spans
         differing = {s.key for s in guessed} ^ {s.key for s in hand.annotation.spans}

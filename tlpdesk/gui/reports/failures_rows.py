@@ -24,7 +24,7 @@ class RowsPanel(QFrame):
         self._desk = desk
         self.events: Events | None = None
         self.title, self.totals = Line(colour="text", bold=True), Line()
-        self.gap, self._listing = text(wrap=True), Line()
+        self.gap, self._listing, self.where = text(wrap=True), Line(), Line()
         self.trend, self.table = Trend(), Table(_("Rows"))
         self.table.verticalHeader().setDefaultSectionSize(26)
         tip = _("Work through these rows, starting at the selected one")
@@ -36,12 +36,13 @@ class RowsPanel(QFrame):
         self.setLayout(
             column(
                 row((column(self.title, self.totals, gap=0), 1), self.close_button),
-                *(self.gap, self.trend, (self.table, 1), self._listing),
+                *(self.gap, self.trend, (self.table, 1), self.where, self._listing),
                 row((self.annotate, 1), self.merge),
                 gap=XS + 2,
                 margins=M,
             )
         )
+        self.table.selectionModel().currentRowChanged.connect(self._locate)
         self.table.doubleClicked.connect(self._visit)
         self.hide()
 
@@ -81,6 +82,11 @@ class RowsPanel(QFrame):
         self.annotate.setEnabled(bool(lines))
         self.merge.setVisible(bool(pick.item) and self._desk.standing.decides)
         self.show()
+
+    def _locate(self) -> None:
+        at = self.table.currentIndex().row()
+        found = self._desk.passages(self.events.passages[at : at + 1]) if self.events else []
+        self.where.set_text(found[0].whereabouts if found else "")
 
     def _visit(self) -> None:
         if self.events and self.events.listed and self.isVisible():

@@ -10,7 +10,7 @@ from tlpdesk.gui.controls import button, column, empty_state, panel, row, text
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.passage.labels import LabelList
 from tlpdesk.gui.passage.picker import LabelPicker
-from tlpdesk.gui.terms.queue import Queue
+from tlpdesk.gui.terms.queue import Queue, keyed
 from tlpdesk.gui.theme import XS, L
 from tlpdesk.i18n import _
 from tlpdesk.terms.proposals import Candidate
@@ -20,14 +20,14 @@ class CandidatesTab(Queue[Candidate]):
     def __init__(self, desk: Desk, service: Service, importing: QWidget) -> None:
         super().__init__(desk, service, "candidates", _("Candidate"))
         self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
-        self.accept = button(_("Accept (Enter)"), self._accept, role="primary")
-        self.dismiss = button(_("Dismiss (Del)"), self._dismiss)
+        self.accept = button(keyed(_("Accept"), "accept"), self._accept, role="primary")
+        self.dismiss = button(keyed(_("Dismiss"), "dismiss"), self._dismiss)
         self.dismissed = QCheckBox(_("Show the dismissed instead"))
         self.dismissed.toggled.connect(self._switch)
         self.labels = LabelList()
         self.labels.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.labels.itemClicked.connect(lambda item: self._accept(item.text()))
-        find = button(_("Find (L)"), self._pick, role="link")
+        find = button(keyed(_("Find"), "label"), self._pick, role="link")
         title = row(6, text(_("Accept as"), "section"), None, find, gap=0)
         self._side = panel(column(title, (self.labels, 1), gap=XS))
         self._side.setFixedWidth(176)
@@ -47,6 +47,8 @@ class CandidatesTab(Queue[Candidate]):
             ),
             self.dismissed,
         )
+        keys = {"accept": self.accept, "dismiss": self.dismiss, "label": find}
+        self._bind({f"terms_{name}": own.click for name, own in keys.items()})
         for editing in (self.accept, self.dismiss) if desk.standing.read_only else ():
             editing.hide()
 
@@ -69,13 +71,7 @@ class CandidatesTab(Queue[Candidate]):
         self.occurrences.follow(*texts)
 
     def _press(self, key: str) -> None:
-        if key == "Enter":
-            self._accept()
-        elif key == "Del":
-            self.dismiss.click()
-        elif key in ("L", "/"):
-            self._pick()
-        elif label := next((each for each in self._desk.labels.values() if each.key == key), None):
+        if label := next((each for each in self._desk.labels.values() if each.key == key), None):
             self._accept(label.name)
 
     def _pick(self) -> None:

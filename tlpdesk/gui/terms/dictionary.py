@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QTableView, QWidget
 from tlpdesk.corpus.lexicon import Term, WordRule
 from tlpdesk.formats.wordlist import join_list, split_list
 from tlpdesk.gui.background import Service
+from tlpdesk.gui.commands import bind
 from tlpdesk.gui.controls import (
     Dialog,
     Line,
@@ -118,7 +119,8 @@ class DictionaryTab(QWidget):
         self.search.returnPressed.connect(self._add)
         self.table.selectionModel().selectionChanged.connect(self._follow)
         self.table.doubleClicked.connect(self._edit)
-        self.table.installEventFilter(self)
+        keys = {"terms_accept": self._edit, "terms_dismiss": self._remove_selected}
+        bind(self.table, keys, local=True)
         self.search.installEventFilter(self)
 
     def refresh(self) -> None:
@@ -182,15 +184,9 @@ class DictionaryTab(QWidget):
     def eventFilter(self, watched: object, event: object) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QKeyEvent.Type.KeyPress:
             return False
-        key = Qt.Key
-        if watched is self.search:
-            if leaves := event.key() == key.Key_Down:
-                self._go_to(min(selected_rows(self.table), default=0))
-            return leaves
-        actions = {key.Key_Return: self._edit, key.Key_Enter: self._edit}
-        if action := (actions | {key.Key_Delete: self._remove_selected}).get(key(event.key())):
-            action()
-        return bool(action)
+        if leaves := event.key() == Qt.Key.Key_Down:
+            self._go_to(min(selected_rows(self.table), default=0))
+        return leaves
 
 
 def _spellings(entry: Entry) -> tuple[str, ...]:

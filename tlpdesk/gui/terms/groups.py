@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 from tlpdesk.corpus.scheme import DIGIT_KEYS
 from tlpdesk.gui import theme
 from tlpdesk.gui.background import Service
+from tlpdesk.gui.commands import Handlers
 from tlpdesk.gui.controls import Line, button, column, empty_state, row, tooltip
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.tables import RIGHT, Cell, style_table
-from tlpdesk.gui.terms.queue import Queue
+from tlpdesk.gui.terms.queue import Queue, keyed
 from tlpdesk.i18n import _
 from tlpdesk.project.change import Change
 from tlpdesk.terms.proposals import CONTRASTS, REASONS, Group
@@ -50,8 +51,8 @@ class GroupsTab(Queue[Group]):
         options.installEventFilter(self)
         options.itemChanged.connect(self._note_tick)
         options.currentCellChanged.connect(lambda *_cells: self._follow())
-        self.confirm = button(_("Confirm (Enter)"), self._take, role="primary")
-        self.refuse = button(_("None of these (Del)"), partial(self._take, ticks=False))
+        self.confirm = button("", self._take, role="primary")
+        self.refuse = button(keyed(_("None of these"), "dismiss"), partial(self._take, ticks=False))
         self._lay_out(
             column(
                 row((self.title, 1), self.refuse, self.confirm),
@@ -61,6 +62,12 @@ class GroupsTab(Queue[Group]):
             ),
             nothing,
         )
+        keys: Handlers = {
+            "terms_accept": self.confirm.click,
+            "terms_dismiss": self.refuse.click,
+            "terms_tick": lambda: self._toggle(options.currentRow()),
+        }
+        self._bind(keys, options)
         for editing in (self.confirm, self.refuse) if desk.standing.read_only else ():
             editing.hide()
 
@@ -113,7 +120,7 @@ class GroupsTab(Queue[Group]):
         group, at = self._shown, self.options.currentRow()
         ticked = self._ticked(group)
         # Some of the ticks may lie out of sight.
-        self.confirm.setText(_("Confirm {n:,} (Enter)").format(n=len(ticked)))
+        self.confirm.setText(keyed(_("Confirm {n:,}").format(n=len(ticked)), "accept"))
         texts = [group.options[at].text] if at >= 0 else ticked
         self.occurrences.follow(*(texts or filter(None, [group.text])))
 
@@ -124,10 +131,9 @@ class GroupsTab(Queue[Group]):
         self._follow()
 
     def _press(self, key: str) -> None:
-        if key in ("Enter", "Del"):
-            self._take(ticks=key == "Enter")
-            return
-        at = self.options.currentRow() if key == " " else DIGIT_KEYS.find(fold(key))
+        self._toggle(DIGIT_KEYS.find(fold(key)))
+
+    def _toggle(self, at: int) -> None:
         if item := self.options.item(at, _TEXT):
             is_ticked = item.checkState() == _Check.Checked
             item.setCheckState(_Check.Unchecked if is_ticked else _Check.Checked)

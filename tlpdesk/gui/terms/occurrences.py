@@ -60,7 +60,10 @@ class OccurrencesPane(QWidget):
         self.table.horizontalHeader().hide()
         self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.annotate = button(_("Annotate these"), lambda: self._open(0), role="link")
-        self.setLayout(column(row((self.summary, 1), self.annotate), (self.table, 1), gap=XS))
+        self.where = Line()
+        top = row((self.summary, 1), self.annotate)
+        self.setLayout(column(top, (self.table, 1), self.where, gap=XS))
+        self.table.selectionModel().currentRowChanged.connect(self._locate)
         self.table.doubleClicked.connect(lambda index: self._open(index.row()))
         self.table.installEventFilter(self)
         self._present((), _NONE)
@@ -84,10 +87,16 @@ class OccurrencesPane(QWidget):
         rows = [[line.before + line.text + line.after] for line in found.lines]
         self.table.fill([""], rows, least=1)
         self.table.scrollToTop()
+        self.where.set_text("")
         words = ngettext("{n:,} occurrence of {texts}", "{n:,} occurrences of {texts}", found.count)
         texts = ", ".join(spellings)
         self.summary.set_text(words.format(n=found.count, texts=texts) if spellings else "")
         self.annotate.setEnabled(bool(found.lines))
+
+    def _locate(self) -> None:
+        at = self.table.currentIndex().row()
+        found = self._desk.passages([self.found.lines[at].passage]) if at >= 0 else []
+        self.where.set_text(found[0].whereabouts if found else "")
 
     def _open(self, at: int) -> None:
         if 0 <= at < len(self.found.lines):

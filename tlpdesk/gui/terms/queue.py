@@ -1,6 +1,7 @@
 """A queue of proposals, each settled with one key. It moves on before the write has ended."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -8,6 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from tlpdesk.gui.background import Service
+from tlpdesk.gui.commands import Handlers, bind, key_name
 from tlpdesk.gui.controls import Line, column, field, panel, row
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.tables import Cell, Table, selected_rows
@@ -21,13 +23,11 @@ from tlpdesk.text.characters import fold
 T = TypeVar("T", Candidate, Group)
 Key = Qt.Key
 _LIST_WIDTH = 300
-_COMMANDS = {
-    Key.Key_Return: "Enter",
-    Key.Key_Enter: "Enter",
-    Key.Key_Delete: "Del",
-    Key.Key_Backspace: "Del",
-}
 _MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+
+
+def keyed(title: str, command: str) -> str:
+    return f"{title} ({key_name(f'terms_{command}')})"
 
 
 class Queue(QStackedWidget, Generic[T]):
@@ -60,6 +60,15 @@ class Queue(QStackedWidget, Generic[T]):
         self._detail.addWidget(nothing)
         self.addWidget(panel(row(left, (self._detail, 1), gap=L, margins=(0, M, 0, 0))))
         self._fill()
+
+    def _bind(self, handlers: Handlers, *tables: QWidget) -> None:
+        guarded = {id_: partial(self._act, run) for id_, run in handlers.items()}
+        for table in (self.table, *tables):
+            bind(table, guarded, local=True)
+
+    def _act(self, run: Callable[[], object]) -> None:
+        if self.current and not self._desk.standing.read_only:
+            run()
 
     @property
     def current(self) -> T | None:
@@ -123,16 +132,16 @@ class Queue(QStackedWidget, Generic[T]):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
-        name = _COMMANDS.get(Key(event.key()), event.text().upper())
+        name = event.text().upper()
         if watched is self.search:
-            if leaves := name == "Enter" or event.key() == Key.Key_Down:
+            if leaves := event.key() in (Key.Key_Return, Key.Key_Enter, Key.Key_Down):
                 self.table.setFocus()
             return leaves
         if not name.isprintable() or not name or event.modifiers() & _MODIFIERS:
             return False
         # A key that is held down must not settle what nobody has read.
-        if not (event.isAutoRepeat() or self._desk.standing.read_only) and self.current:
-            self._press(name)
+        if not event.isAutoRepeat():
+            self._act(partial(self._press, name))
         return True
 
     def _words(self, item: T) -> str:
@@ -146,5 +155,5 @@ class Queue(QStackedWidget, Generic[T]):
         raise NotImplementedError
 
     def _press(self, key: str) -> None:
-        """`key` is "Enter", "Del" or a character in upper case."""
+        """`key` is a character, in upper case, that no command has."""
         raise NotImplementedError
