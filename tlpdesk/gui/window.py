@@ -28,8 +28,8 @@ from tlpdesk.gui.controls import ask, literal
 from tlpdesk.gui.desk import Desk, Message
 from tlpdesk.gui.help import show_about
 from tlpdesk.gui.keysheet import KeySheet
-from tlpdesk.gui.notices import complete_file, give_notices
 from tlpdesk.gui.language import LANGUAGES, NEXT_START
+from tlpdesk.gui.notices import complete_file, give_notices
 from tlpdesk.gui.palette import Palette
 from tlpdesk.gui.status import Toast
 from tlpdesk.gui.team.dialogs import IdentityDialog, ServerDialog
