@@ -43,17 +43,17 @@ def take_step(gate: Gate, *, redo: bool) -> Change:
 def _reverse(write: Write, effects: Effects) -> int:
     """Give how many effects were skipped."""
     reaches_others = effects.rows or effects.shown or effects.swaps
-    since = annotations.since(write.db, effects.mark) if reaches_others else []
-    newest = annotations.heads(write.db, list({revision.passage for revision in since}))
-    since = [
-        r for r in since if r.author != write.person.id and newest[r.passage].get(r.layer) == r
-    ]
+    since = _changed_since(write, effects.mark) if reaches_others else []
     restored = write.set_removed(effects.removed, False)
-    skipped = sum(not _unswap(write, old, new, since) for old, new in reversed(effects.swaps))
-    skipped += _restore_annotations(write, effects.revisions)
+    stuck = [
+        {*old, *new} for old, new in reversed(effects.swaps) if not _unswap(write, old, new, since)
+    ]
+    # Passages that stay split or joined keep all that was carried onto them.
+    staying, swapped = set().union(*stuck), {pk for old, new in effects.swaps for pk in old + new}
+    skipped = len(stuck) + _restore_annotations(write, effects.revisions, staying, swapped)
     skipped += _restore_tips(write, effects.tips)
-    write.set_assigned(effects.assigned, False)
-    write.set_assigned(effects.unassigned, True)
+    for pairs, assigned in ((effects.assigned, False), (effects.unassigned, True)):
+        write.set_assigned([pair for pair in pairs if pair[0] not in staying], assigned)
     busy = documents.documents_of(write.db, [r.passage for r in since]) & set(effects.shown)
     write.set_removed([pk for pk in effects.shown if pk not in busy], True)
     # An older edition can return only now that the newer has given up their id.
@@ -64,10 +64,28 @@ def _reverse(write: Write, effects: Effects) -> int:
     write.set_meta(intact)
     skipped += len(effects.meta) - len(intact)
     for effect in reversed(effects.predictions):
-        write.predict(effect.model, effect.before)
+        write.predict(effect.model, {k: v for k, v in effect.before.items() if k not in staying})
     for table, group in groupby(reversed(effects.rows), key=lambda effect: effect.table):
         skipped += _restore_rows(write, table, list(group), since, keep_labels=bool(busy))
     return skipped + len(busy)
+
+
+def _changed_since(write: Write, mark: int) -> list[Revision]:
+    """The newest revisions that say something else than their layers did at `mark`. Who wrote one
+    says little, since undoing and splitting write other people's work anew. What is out of sight
+    and the user's own belongs to a step that they have undone."""
+    later = {revision.id: revision for revision in annotations.since(write.db, mark)}
+    passages = list({revision.passage for revision in later.values()})
+    heads, hidden = annotations.heads(write.db, passages), documents.hidden_as(write.db, passages)
+    origins: dict[Revision, str] = {}
+    for head in (head for own in heads.values() for head in own.values() if head.id in later):
+        if head.author != write.person.id or hidden[head.passage] is Hidden.NO:
+            origins[head] = head.id
+            while origins[head] in later:
+                origins[head] = later[origins[head]].parent or ""
+    earlier = annotations.by_id(write.db, list(filter(None, origins.values())))
+    bodies = {id_: revision.body for id_, revision in earlier.items()}
+    return [head for head, id_ in origins.items() if head.body != bodies.get(id_, EMPTY_BODY)]
 
 
 def _unswap(write: Write, old: list[int], new: list[int], since: list[Revision]) -> bool:
@@ -78,19 +96,22 @@ def _unswap(write: Write, old: list[int], new: list[int], since: list[Revision])
     return False
 
 
-def _restore_annotations(write: Write, pks: list[int]) -> int:
-    found = list(annotations.by_pk(write.db, pks).values())
+def _restore_annotations(write: Write, pks: list[int], staying: set[int], swapped: set[int]) -> int:
+    found = [r for r in annotations.by_pk(write.db, pks).values() if r.passage not in staying]
     parents = annotations.by_id(
         write.db, [revision.parent for revision in found if revision.parent]
     )
     passages = [revision.passage for revision in found]
     heads = annotations.heads(write.db, passages)
+    hidden = documents.hidden_as(write.db, list(set(passages) - swapped))
     drafts = []
     for revision in found:
         head, parent = (
             heads[revision.passage].get(revision.layer),
             parents.get(revision.parent or ""),
         )
+        if hidden.get(revision.passage) is Hidden.SPLIT_OR_JOINED:
+            continue  # The work has been carried on, and lives in other passages now.
         # Bodies are compared, not ids: undoing a later step brought this one's body back anew.
         if head and head.body == revision.body:
             old = (
