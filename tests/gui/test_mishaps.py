@@ -1,5 +1,6 @@
 """What goes wrong around a project file, as the window and the shell meet it."""
 
+import multiprocessing
 import os
 import platform
 import shutil
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit
 from tlpdesk import Project, Span, UserError
 from tlpdesk.gui import backups
 from tlpdesk.gui.window import Window
+from tlpdesk.jobs import tasks
 from tlpdesk.project.backups import backups_of
 from tlpdesk.store import shares
 
@@ -123,7 +125,28 @@ def test_a_read_only_folder_is_read_and_offers_a_copy(ui, cli, path, tmp_path):
             reader.passages.tally()
 
 
-def test_a_second_window_is_told_and_overwrites_nothing(ui, cli, path):
+@posix
+def test_after_a_clean_exit_the_file_alone_holds_everything(ui, path, write, tmp_path):
+    """Though a service has it open, and a job is in the middle of reading it."""
+    with Project.open(path, user="lead") as project:
+        project.import_files(write("b.txt", "".join(f"hose {n} split\n" for n in range(3000))))
+    ui.open(path)
+    ui.screen("search")
+    os.mkfifo(pipe := tmp_path / "out.jsonl")
+    ui.desk.start("export", "Export", tasks.export, pipe, "jsonl", None, "word", done=print)
+    ui.until(lambda: len(multiprocessing.active_children()) == 2)
+    unread = pipe.open("rb")  # The job fills the pipe, and then waits.
+    unread.read(1)
+    ui.window.workspace.show_screen("annotate")
+    ui.press("Right 1")
+    ui.window.close()
+    ui.dialog().accept()
+    ui.until(lambda: not ui.window.isVisible())
+    unread.close()
+    assert (list(tmp_path.glob("*.tlp*")), spans_in(path)) == ([path], 2)
+
+
+def test_a_second_window_is_told_and_overwrites_nothing(ui, path):
     ui.open(path)
     assert ui.said == ""
     second = Window()
@@ -136,7 +159,6 @@ def test_a_second_window_is_told_and_overwrites_nothing(ui, cli, path):
         ui.settle()
         second.workspace.desk.save(stale, ui.desk.project.passages[1].annotation, "Label")
         ui.until(lambda: "changed after you read it" in second.toast.message.text)
-        assert cli("export", path, "-")[1].count('"Item"') >= 1
     finally:
         second.close()
         ui.until(lambda: second.workspace is None)

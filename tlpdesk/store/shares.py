@@ -35,8 +35,10 @@ def is_on_share(path: Path) -> bool:
     """`path` is resolved, which on Windows turns a mapped drive into \\\\server\\share."""
     if sys.platform == "win32":
         return path.drive.startswith("\\\\")
-    mounts = _mounts()
-    return bool(_REMOTE.fullmatch(next((mounts[p] for p in path.parents if p in mounts), "")))
+    with suppress(OSError):  # Some containers do not list their mounts.
+        mounts = _mounts()
+        return bool(_REMOTE.fullmatch(next((mounts[p] for p in path.parents if p in mounts), "")))
+    return False
 
 
 def _marker(path: Path) -> Path:
