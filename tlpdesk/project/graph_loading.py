@@ -94,7 +94,7 @@ class Loaded:
         self._files, self._lexicon = files, lexicon
         self.nodes.know(lexicon.terms)
         types = {normal(name): name for kind, name in codec.ids if kind is Kind.RELATION}
-        kind_of = types.get(normal("is a"), _("is a"))
+        kind_of = types.get(normal("is a"), "is a")
         self.outside = [
             Triple(term.text, kind_of, broader, term.label or "")
             for term in lexicon.terms

@@ -13,7 +13,7 @@ RANKS: dict[Rank, str] = {
     "items": _("Items"),
 }
 # The name under which the date's month can be grouped by, as a column can.
-MONTH = _("(month)")
+MONTH = "(month)"
 BLANK = _("(blank)")
 
 

@@ -13,7 +13,6 @@ from tlpdesk.corpus.scheme import Kind
 from tlpdesk.formats.sheets import Cell, csv_bytes, write_xlsx
 from tlpdesk.formats.tools.losses import Loss
 from tlpdesk.formats.writer import Export
-from tlpdesk.i18n import _
 
 # So that a long passage is not repeated whole for each of its spans.
 _CONTEXT = 150
@@ -104,7 +103,7 @@ def write_csv(records: Iterable[Record], out: BinaryIO, export: Export) -> None:
 
 def write_workbook(records: Iterable[Record], out: BinaryIO, export: Export) -> None:
     rows = _rows(records, export)
-    titles = {Kind.SPAN: _("Spans"), Kind.RELATION: _("Relations"), Kind.CATEGORY: _("Categories")}
+    titles = {Kind.SPAN: "Spans", Kind.RELATION: "Relations", Kind.CATEGORY: "Categories"}
     sheets = {
         title: _table(own, _COLUMNS[kind])
         for kind, title in titles.items()
