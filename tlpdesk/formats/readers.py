@@ -41,7 +41,7 @@ READERS = {
         Reader("markdown", _("Markdown"), (".md", ".markdown"), read_markdown),
         Reader("lines", _("Text, one document a line"), (), read_lines),
         Reader("segmented", _("Text with spaces between its words"), (".seg",), read_segmented),
-        Reader("docx", _("Word"), (".docx", ".docm"), _late("word", "read_word"), binary=True),
+        Reader("docx", "Word", (".docx", ".docm"), _late("word", "read_word"), binary=True),
         Reader("pdf", _("PDF"), (".pdf",), _late("pdf", "read_pdf"), binary=True),
         Reader("html", _("HTML"), (".html", ".htm", ".xhtml"), _late("web", "read_html")),
         Reader("csv", _("Table (CSV)"), (".csv", ".tsv", ".tab"), read_rows),

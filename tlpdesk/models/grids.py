@@ -10,7 +10,7 @@ from tlpdesk.corpus.grid import Grid
 from tlpdesk.corpus.scheme import Label
 from tlpdesk.corpus.scores import Score, percent, total
 from tlpdesk.corpus.tags import OUTSIDE
-from tlpdesk.i18n import _
+from tlpdesk.i18n import _, pgettext
 from tlpdesk.models import analysis
 from tlpdesk.models.robustness import CHANGES
 from tlpdesk.models.run import WORDS, Details, Outcome, Run
@@ -234,7 +234,14 @@ def split_grid(sides: Mapping[Side, Sequence[Example]]) -> Grid[Outcome]:
     counts = split_counts(sides)
     totals = sum(counts.values(), Counter[str]())
     grid = Grid[Outcome](
-        _("The split today"), [_("Label"), _("Training"), _("Validation"), _("Test"), _("All")]
+        _("The split today"),
+        [
+            _("Label"),
+            pgettext("side of the split", "Training"),
+            _("Validation"),
+            _("Test"),
+            _("All"),
+        ],
     )
     for label in sorted(totals, key=lambda label: (label != PASSAGES, -totals[label])):
         numbers = [*(counts[side][label] for side in Side), totals[label]]

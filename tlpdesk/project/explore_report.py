@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from tlpdesk.corpus.grid import Grid
 from tlpdesk.errors import UserError
-from tlpdesk.i18n import _
+from tlpdesk.i18n import _, pgettext
 from tlpdesk.vectors.results import (
     Classification,
     Clustering,
@@ -105,7 +105,7 @@ class Comparison:
         grid = self._grid(_("The commonest without a vector of their own"))
         grid.words = len(grid.header)
         rows = {
-            _("Words"): lambda own: _listed(own.missing_words),
+            pgettext("vocabulary", "Words"): lambda own: _listed(own.missing_words),
             _("Terms"): lambda own: _listed(own.missing_terms),
         }
         self._rows(grid, "coverage", rows)

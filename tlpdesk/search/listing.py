@@ -7,7 +7,7 @@ import msgspec
 
 from tlpdesk.corpus.passage import Passage
 from tlpdesk.formats.sheets import csv_bytes
-from tlpdesk.i18n import _, ngettext
+from tlpdesk.i18n import _, ngettext, pgettext
 from tlpdesk.search.request import SOURCES, Hits
 
 _PAGE = 2000
@@ -108,7 +108,7 @@ def sheet(found: Iterable[Line]) -> bytes:
     columns = list({name: None for line in listed for name in line.passage.meta})
     header = [_("Passage"), _("Score"), _("Only related")]
     if listed and listed[0].match:
-        header = [_("Before"), _("Match"), _("After")]
+        header = [pgettext("a match", "Before"), _("Match"), pgettext("a match", "After")]
     rows = (_cells(line, columns) for line in listed)
     return csv_bytes([[_("Document"), _("Place"), *header, *columns], *rows])
 

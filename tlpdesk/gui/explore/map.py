@@ -14,13 +14,13 @@ from tlpdesk.gui.explore.legend import Legend
 from tlpdesk.gui.explore.selection import Selection
 from tlpdesk.gui.explore.session import Done, Session, Tab, png, wide_choice
 from tlpdesk.gui.theme import M
-from tlpdesk.i18n import _
+from tlpdesk.i18n import _, pgettext
 from tlpdesk.project.explore_map import Colouring, Picture
 from tlpdesk.project.explore_points import Topic
 from tlpdesk.vectors.spec import Spec
 
 _KINDS = {
-    "words": _("Words"),
+    "words": pgettext("vocabulary", "Words"),
     "terms": _("Terms"),
     "entities": _("Entities"),
     "documents": _("Documents"),

@@ -22,7 +22,7 @@ from tlpdesk.gui.explore.session import Saved, Session, Tab
 from tlpdesk.gui.explore.subjects import SubjectsTab
 from tlpdesk.gui.explore.words import WordsTab
 from tlpdesk.gui.theme import XL, L, M
-from tlpdesk.i18n import _
+from tlpdesk.i18n import _, pgettext
 from tlpdesk.project.explore_service import Survey
 
 # Work that ends sooner than this shows no meter, which would only flicker.
@@ -46,7 +46,7 @@ class ExploreScreen(QStackedWidget):
             _("Checklist"): self.checklist,
             _("Subjects"): self.subjects,
             _("Map"): self.map,
-            _("Words"): self.words,
+            pgettext("vocabulary", "Words"): self.words,
         }
         for title, tab in self._tabs.items():
             self.tabs.addTab(tab, title)

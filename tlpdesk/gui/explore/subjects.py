@@ -10,7 +10,7 @@ from tlpdesk.gui.controls import Line, ask_text, button, column, row, text
 from tlpdesk.gui.explore.session import Session, Tab, offer_columns, wide_choice
 from tlpdesk.gui.tables import Cell, Table
 from tlpdesk.gui.theme import M
-from tlpdesk.i18n import _
+from tlpdesk.i18n import _, pgettext
 from tlpdesk.project.explore_report import clusters_grid
 from tlpdesk.vectors.results import Cluster, Clustering
 from tlpdesk.vectors.spec import SUBJECTS, Spec
@@ -38,7 +38,7 @@ class SubjectsTab(Tab):
         self.count.setAccessibleName(_("Clusters"))
         self.count.setFixedWidth(80)
         self.column = wide_choice(_("The column that holds the true subjects"), 16)
-        self.run = button(_("Cluster"), self._cluster, icon="train")
+        self.run = button(pgettext("verb", "Cluster"), self._cluster, icon="train")
         self.scores, self.clusters = Table(_("Scores")), Table(_("Clusters"))
         self.scores.verticalHeader().setDefaultSectionSize(26)
         self.clusters.verticalHeader().setDefaultSectionSize(28)

@@ -12,7 +12,7 @@ from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.grids import GridTable
 from tlpdesk.gui.models.plots import Curves
 from tlpdesk.gui.theme import XL, M, S
-from tlpdesk.i18n import _
+from tlpdesk.i18n import _, pgettext
 from tlpdesk.models import grids
 from tlpdesk.models.advice import run_notice
 from tlpdesk.models.run import Details, Outcome, Run
@@ -38,7 +38,7 @@ class Results(QTabWidget):
             GridTable(_("Pinned checks")),
         )
         self.confusions, self.settings = GridTable(_("Most confused")), GridTable(_("Settings"))
-        self.split, self.curves = GridTable(_("Split")), Curves(desk)
+        self.split, self.curves = GridTable(pgettext("of the corpus", "Split")), Curves(desk)
         self.relations = GridTable(_("Relations"))
         ways = ((title, given) for given, title in grids.RELATION_TITLES.items())
         self.given_spans = choice(_("How relations are scored"), ways)
@@ -85,7 +85,7 @@ class Results(QTabWidget):
             "sides."
         )
         self._add(_("Settings"), self.settings)
-        self._add(_("Split"), Line(stable), self.split)
+        self._add(pgettext("of the corpus", "Split"), Line(stable), self.split)
         tables = (self.labels, self.confusion, self.confusions, self.breakdown, self.checks)
         for table in (*tables, self.relations):
             table.asked.connect(self.asked)

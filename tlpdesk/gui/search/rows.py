@@ -14,13 +14,19 @@ from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.documents import rows as documents
 from tlpdesk.gui.passage.layout import face
 from tlpdesk.gui.tables import LEFT, RIGHT, ROOT, Index, Role
-from tlpdesk.i18n import _
+from tlpdesk.i18n import _, pgettext
 from tlpdesk.search.listing import flat
 from tlpdesk.search.request import Hits
 from tlpdesk.search.words import Analyser
 
 BEFORE, MATCH, AFTER, STATE, DOCUMENT = range(5)
-_COLUMNS = (_("Before"), _("Match"), _("After"), _("State"), _("Document"))
+_COLUMNS = (
+    pgettext("a match", "Before"),
+    _("Match"),
+    pgettext("a match", "After"),
+    _("State"),
+    _("Document"),
+)
 TEXT_SIZE, PADDING, MATCH_WIDTH = 14, 8, 84
 _SHOWN, _LEAD = 240, 16
 _MARKED_CHARACTERS = 10_000

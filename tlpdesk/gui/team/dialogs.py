@@ -11,7 +11,7 @@ from tlpdesk.corpus.people import Person, Role
 from tlpdesk.errors import UserError
 from tlpdesk.gui.controls import Dialog, choice, field, labelled, panel, row, text
 from tlpdesk.gui.desk import Desk
-from tlpdesk.i18n import _
+from tlpdesk.i18n import _, pgettext
 from tlpdesk.location import Location
 from tlpdesk.project.team import ROLE_NAMES
 
@@ -73,7 +73,7 @@ class ShareDialog(Dialog):
         self.count = QSpinBox(minimum=1, maximum=max(1, left), value=left)
         self.count.setAccessibleName(_("How many passages"))
         files = [(name, name) for name in desk.project.passages.sources()]
-        self.source = choice(_("From"), [(_("Any file"), ""), *files])
+        self.source = choice(pgettext("a file", "From"), [(_("Any file"), ""), *files])
         amounts = panel(row(labelled(self.source), labelled(self.count), labelled(self.overlap)))
         self._outcome = text(role="muted", wrap=True)
         self._outcome.setMinimumHeight(40)
