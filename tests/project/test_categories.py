@@ -54,8 +54,8 @@ def test_the_blanks_are_filled_in_outside_the_corpus(seeded, exported, tmp_path)
     assert (line["model"], line["confidences"]) == ("categories", [predicted[14]["Mode/Leakage"]])
     seeded.categories.export(tmp_path / "filled.csv")
     rows = list(csv.reader((tmp_path / "filled.csv").read_text("utf-8-sig").splitlines()))
-    assert rows[1][1:] == ["pump leaking oil", "Leak", "Leakage", ""]
-    assert rows[14][1:4] == ["motor is leaking", "", "Leakage"]
+    assert rows[1] == ["pump leaking oil", "Leak", "Leakage", ""]
+    assert rows[14][:3] == ["motor is leaking", "", "Leakage"]
 
 
 def test_seeds_outlast_an_annotators_work_and_are_hidden_from_them(seeded):

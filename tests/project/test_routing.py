@@ -42,10 +42,11 @@ def test_the_trial_never_sees_the_text_that_it_scores(project, write):
     rows = [(f"part{letter}x", "AB"[at % 2]) for at, letter in enumerate("bcdfghjkmnpq")]
     trial = load(project, write, rows + [(t.upper(), who) for t, who in rows]).learn("Crew").trial
     assert (trial.right, trial.unassigned) == (0, 24)
+    assert "does not tell" in str(trial)
 
 
 def test_a_column_with_several_departments_a_row(project, write):
-    both = [(f"{a} and {b}", "Fitters; Sparks") for a, b in zip(*WORK.values(), strict=True)]
+    both = [(f"{a} and {b}", "Fitters、Sparks") for a, b in zip(*WORK.values(), strict=True)]
     routing = load(project, write, ROWS + both)
     routing.set_rules(routing.learn("Crew"))
     assert set(routing.route("pump cable").departments) == set(WORK)
@@ -126,11 +127,16 @@ def test_the_command(cli, write, tmp_path):
     )
     assert cli("route", past, tasks, "--column", "Crew", "--out", result)[0] == 0
     rows = list(csv.DictReader(result.read_text("utf-8-sig").splitlines()))
-    assert [(row["Task"], row["Routed to"]) for row in rows] == [
+    assert [(row["text"], row["Routed to"]) for row in rows] == [
         ("'=pump", "Fitters"),
         ("门坏了", "unassigned"),
         ("'=pump", "Fitters"),
     ]
+    table = write("new.csv", "Area,Job,Hours\nMill,relay burnt out,-2\n")
+    assert cli("route", past, table, "--column", "Crew", "--out", result)[0] == 0
+    header, line = result.read_text("utf-8-sig").splitlines()
+    assert header == "Area,Job,Hours,Routed to,Words that decided"
+    assert line.startswith("Mill,relay burnt out,-2,Sparks,")
     assert "overwrite" in cli("route", past, tasks, "--column", "Crew", "--out", tasks)[2]
     assert "--column" in cli("route", past, "pump")[2]
     assert cli("route", past, "missing.csv", "--column", "Crew")[0] != 0

@@ -37,6 +37,8 @@ def route(text, *entities, several=True):
         ("pump pump pump", []),
         ("no power, pump leak", ["Electrics", "Hydraulics"]),
         ("pump checked, no leak", []),
+        ("the pump must not leak", ["Hydraulics"]),
+        ("焊缝不得有未焊透", ["Quality"]),
         ("no leak at first. pump leaks now", ["Hydraulics"]),
         ("do not replace fuse", []),
         ("做超声探伤", ["Quality"]),
@@ -53,7 +55,7 @@ def test_who_is_named(text, named):
 def test_a_word_is_found_inside_an_entity_and_denied_with_it():
     assert not route("高性能").departments
     assert route("高性能", Span(0, 3, "Technology")).departments == ("Quality",)
-    assert not route("严禁高性能", Span(2, 5, "Technology")).departments
+    assert not route("无需高性能", Span(2, 5, "Technology")).departments
 
 
 def test_the_reasons_quote_the_task():

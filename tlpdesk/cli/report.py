@@ -111,7 +111,7 @@ def report(
         own.progress = progress
         say(*found.notices)
         if newer:
-            loaded = load_files([(file, reading) for file in newer], progress)
+            loaded = load_files([(file, own.as_before(file, reading)) for file in newer], progress)
             say(project.import_loaded(loaded, progress=progress, renewal=Renewal(changed)))
         wants = own.kept().predictions if predictions is None else predictions
         if model or (wants and standing.decides and project.models.chosen()):

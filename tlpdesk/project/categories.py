@@ -21,7 +21,9 @@ from tlpdesk.progress import Progress, Update, silent
 from tlpdesk.project import seeding
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Gate
+from tlpdesk.project.layouts import kept_layouts
 from tlpdesk.reports.classification import Classification, Holders
+from tlpdesk.reports.original import Original, columns_of
 from tlpdesk.store import annotations, categories, rows
 from tlpdesk.store.codec import to_json
 from tlpdesk.store.database import Connection
@@ -44,6 +46,11 @@ class Categories:
 
     def sets(self) -> dict[str, list[str]]:
         return by_set(label.name for label in self._project.labels.of_kind(Kind.CATEGORY))
+
+    def columns(self) -> list[str]:
+        """Those that can be seeded from."""
+        with self._read() as db:
+            return seeding.column_names(db)
 
     def find_set(self, name: str | None) -> str:
         """With no name, the only one."""
@@ -220,15 +227,15 @@ class Categories:
             else:
                 yield passage, list(guess), list(guess.values())
 
-    def _table(self, name: str) -> Iterator[list[Cell]]:
-        sources = self._project.passages.sources().values()
-        columns = list(dict.fromkeys(column for own in sources for column in own))
-        added = [_("{name} (filled)").format(name=name or _("Category")), _("Confidence")]
-        yield [_("Document"), _("Text"), *columns, *added]
-        for passage, own, sure in self._filled(name):
-            cells = (str(passage.meta.get(column, "")) for column in columns)
-            values = "; ".join(map(value_of, own))
-            yield [passage.document, passage.text, *cells, values, min(sure, default=None)]
+    def _table(self, name: str) -> Iterator[Sequence[Cell]]:
+        filled = list(self._filled(name))
+        documents = [(str(passage.document), passage.text) for passage, _own, _sure in filled]
+        metas = columns_of([passage.meta for passage, _own, _sure in filled])
+        table = Original(kept_layouts(self._gate), documents, metas)
+        title = _("{name} (filled)").format(name=name or _("Category"))
+        table.add(title, ["; ".join(map(value_of, own)) for _passage, own, _sure in filled])
+        table.add(_("Confidence"), [min(sure, default=None) for _passage, _own, sure in filled])
+        return table.rows()
 
 
 def last_training(db: Connection, name: str) -> Classification | None:

@@ -13,11 +13,13 @@ from msgspec.structs import replace
 from tlpdesk.corpus.scheme import Kind
 from tlpdesk.errors import UserError
 from tlpdesk.formats.atomic import refuse_overwriting, replacing
+from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.formats.sheets import Rows, csv_bytes, write_xlsx
 from tlpdesk.i18n import _
 from tlpdesk.progress import Progress, silent
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Gate
+from tlpdesk.project.layouts import kept_layouts, recalled
 from tlpdesk.project.reports_loading import Loaded
 from tlpdesk.project.reports_names import Merging, proposals
 from tlpdesk.project.reports_setup import keep_setup, kept_setup
@@ -25,6 +27,7 @@ from tlpdesk.project.reports_tagging import tag_new
 from tlpdesk.reports.failures import Figures
 from tlpdesk.reports.guessing import guess_roles, with_parents
 from tlpdesk.reports.ledger import Ledger
+from tlpdesk.reports.original import Original
 from tlpdesk.reports.page import page
 from tlpdesk.reports.tables import report_sheets, tagged_rows
 from tlpdesk.reports.values import BLANK, RANKS, Events, Failures, Offer, Pick, Setup
@@ -164,6 +167,10 @@ class Reports:
             raise UserError(_("Choose two different names to merge."))
         return Merging(self._gate).merge_names(merged)
 
+    def as_before(self, path: File, options: ReadOptions | None = None) -> ReadOptions:
+        """How to read a newer export: with the columns and the sheet of the earlier ones."""
+        return recalled(kept_layouts(self._gate), Path(path), options or ReadOptions())
+
     def tag_new(self, model: File | None = None) -> Change:
         """Tag the unfinished passages that the chosen model, or the one in this file, has not. The
         file's predictions then count first, for as long as this project is open. Each set of
@@ -209,11 +216,12 @@ class Reports:
 
     def export_rows(self, path: File, setup: Setup | None = None) -> str:
         """The original table, with a column for each label and each set of categories."""
-        target = self._target(path, (".csv", ".xlsx"))
+        target, layouts = self._target(path, (".csv", ".xlsx")), kept_layouts(self._gate)
         with self._figures(setup) as (db, figures):
             figures.require_answers()
             texts = reports.texts_of(db, figures.ledger.rows["document"].tolist())
-            table = tagged_rows(figures, texts, self._labels(db))
+            original = Original(layouts, texts, figures.ledger.columns)
+            table = tagged_rows(figures, original, self._labels(db))
         return _write_sheets(target, {_("Rows"): table})
 
     def _target(self, path: File, suffixes: Sequence[str]) -> Path:

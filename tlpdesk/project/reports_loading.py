@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from tlpdesk.corpus.annotation import State
 from tlpdesk.corpus.lexicon import Lexicon
 from tlpdesk.corpus.scheme import Kind
-from tlpdesk.formats.table import column_key
 from tlpdesk.graph.edits import TAG, NodeEdit
 from tlpdesk.graph.nodes import Nodes
 from tlpdesk.i18n import _
@@ -21,9 +20,9 @@ from tlpdesk.progress import Progress, Update
 from tlpdesk.project.gate import Gate
 from tlpdesk.project.graph_models import ranked_models
 from tlpdesk.project.reports_categories import Sorter, Sure, sets_of
-from tlpdesk.reports.cells import Cell
 from tlpdesk.reports.forms import headwords
 from tlpdesk.reports.ledger import Ledger, is_total
+from tlpdesk.reports.original import columns_of
 from tlpdesk.reports.pairing import findings, roles_of
 from tlpdesk.reports.values import RANKS, Rank, Setup
 from tlpdesk.store import journal, predictions, reports, rows
@@ -182,7 +181,7 @@ class Loaded:
             table,
             found.drop_duplicates(["row", "rank", "item", "detail"]),
             pd.DataFrame(mentions),
-            _columns([own.meta for own in heads]),
+            columns_of([msgspec.json.decode(own.meta) for own in heads]),
             sets_of(codec, len(heads), row.tolist(), [own.categories for own in read]),
         )
 
@@ -220,28 +219,3 @@ def _flat(lists: Sequence[Sequence[int]]) -> tuple[Any, Any]:
     """The numbers of all the lists, and the list that each is from."""
     owners = np.repeat(np.arange(len(lists)), np.fromiter(map(len, lists), int))
     return np.fromiter(chain.from_iterable(lists), int), owners
-
-
-def _cell(value: object) -> Cell:
-    if type(value) is str or type(value) is int or type(value) is float:
-        return value
-    if isinstance(value, list):
-        return "; ".join(map(str, value))
-    return "" if value is None else str(value)
-
-
-def _columns(metas: Sequence[str]) -> dict[str, list[Cell]]:
-    """Exports that spell a heading in another case or spacing still have one column."""
-    decoded = list(map(msgspec.json.decode, metas))
-    columns: dict[str, list[Cell]] = {}
-    spelt: dict[str, str] = {}
-    for name in dict.fromkeys(chain.from_iterable(decoded)):
-        cells = [_cell(meta.get(name)) for meta in decoded]
-        first = spelt.setdefault(column_key(name), name)
-        if first == name or any(name in meta and first in meta for meta in decoded):
-            columns[name] = cells
-        else:
-            columns[first] = [
-                a if b == "" else b for a, b in zip(columns[first], cells, strict=True)
-            ]
-    return columns

@@ -16,7 +16,7 @@ from tlpdesk.corpus.record import Record
 from tlpdesk.corpus.scheme import Kind
 from tlpdesk.errors import UserError
 from tlpdesk.formats.atomic import refuse_overwriting
-from tlpdesk.formats.inputs import ReadOptions
+from tlpdesk.formats.inputs import InputFile, ReadOptions
 from tlpdesk.formats.table import column_key
 from tlpdesk.i18n import _
 from tlpdesk.models.split import split_key
@@ -25,8 +25,10 @@ from tlpdesk.project import routing_files
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Gate, Write
 from tlpdesk.project.labels import unknown_label
+from tlpdesk.project.layouts import kept_layouts, layout_of
 from tlpdesk.project.routing_entities import Recogniser
-from tlpdesk.project.seeding import cell_values, find_column
+from tlpdesk.project.seeding import column_values, find_column
+from tlpdesk.project.source import Source
 from tlpdesk.reports.routing import Router
 from tlpdesk.reports.routing_proposing import propose
 from tlpdesk.reports.routing_values import MOST_DEPARTMENTS, Department, Route, Rules
@@ -114,8 +116,7 @@ class Routing:
         return write.change
 
     def columns(self) -> list[str]:
-        sources = self._project.passages.sources().values()
-        return list(dict.fromkeys(name for own in sources for name in own))
+        return self._project.categories.columns()
 
     def learn(self, column: str, progress: Progress = silent) -> Rules:
         """Rules, not yet saved, from the documents that have a department in this column."""
@@ -133,8 +134,9 @@ class Routing:
 
     def _answers(self, column: str) -> list[tuple[str, Counter[frozenset[str]]]]:
         """Each distinct text, with its rows counted by their departments."""
-        cells = ((r.text, cell_values(r.meta.get(column))) for r in self._project.records())
-        filled = [(text, values) for text, values in cells if values]
+        cells = [(own.text, own.meta.get(column)) for own in self._project.records()]
+        parted = zip(cells, column_values(cell for _text, cell in cells), strict=True)
+        filled = [(text, values) for (text, _cell), values in parted if values]
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         for value, count in Counter(value for _text, own in filled for value in own).items():
             spellings[column_key(value)][value] = count
@@ -211,7 +213,11 @@ class Routing:
                 progress(Update(at / len(texts), _("Routing")))
             routes[route.text] = route
         sources = [*self._project.location.files, *([Path(path)] if path else [])]
-        return routing_files.Routed(records, [routes[r.text] for r in records], notices, sources)
+        layouts = [] if path else kept_layouts(self._gate)
+        if path and records and not Source(Path(path), ReadOptions()).is_project:
+            layouts = layout_of(InputFile(Path(path), options or ReadOptions()), records[0].meta)
+        routed = [routes[own.text] for own in records]
+        return routing_files.Routed(records, routed, notices, sources, layouts)
 
     def import_rules(self, path: File) -> Change:
         """A table with the columns department and entry, and perhaps points and threshold."""

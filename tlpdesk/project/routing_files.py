@@ -5,20 +5,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import msgspec
 
-from tlpdesk.corpus.passage import is_row_hash
 from tlpdesk.corpus.record import Record
 from tlpdesk.errors import UserError
 from tlpdesk.formats.atomic import refuse_overwriting, replacing
 from tlpdesk.formats.inputs import InputFile, ReadOptions
 from tlpdesk.formats.readers import PLAIN_SUFFIXES, READERS
-from tlpdesk.formats.sheets import Cell, Rows, csv_bytes, write_xlsx
+from tlpdesk.formats.sheets import Cell, Rows, unguarded, write_table
 from tlpdesk.formats.table import column_key, open_table
 from tlpdesk.i18n import _
 from tlpdesk.project.source import Source
+from tlpdesk.reports.original import Layout, Original, columns_of
 from tlpdesk.reports.routing_values import Department, Route, Rules, parse_points, split_entries
 
 _COLUMNS = "department", "entry", "points", "threshold"
@@ -53,6 +53,7 @@ class Routed:
     routes: list[Route]
     notices: Sequence[str] = ()
     sources: Sequence[Path] = ()
+    layouts: Sequence[Layout] = ()
 
     def __str__(self) -> str:
         return " ".join([summary(self.routes), *self.notices])
@@ -60,20 +61,19 @@ class Routed:
     def write(self, path: Path) -> None:
         """The suffix chooses XLSX, JSONL or CSV."""
         refuse_overwriting(path, self.sources)
+        if path.suffix.lower() not in (".jsonl", ".json"):
+            write_table(path, _("Routing"), self._table())
+            return
         with replacing(path) as out:
-            if path.suffix.lower() in (".jsonl", ".json"):
-                for task, route in zip(self.tasks, self.routes, strict=True):
-                    out.write(msgspec.json.encode(as_object(task, route)) + b"\n")
-            else:
-                _write_table(out, path, _("Routing"), self._table())
+            for task, route in zip(self.tasks, self.routes, strict=True):
+                out.write(msgspec.json.encode(as_object(task, route)) + b"\n")
 
-    def _table(self) -> Iterator[list[Cell]]:
-        names = list(dict.fromkeys(name for task in self.tasks for name in task.meta))
-        has_ids = not all(is_row_hash(str(task.id)) for task in self.tasks)
-        yield [*["id"] * has_ids, _("Task"), *names, _("Routed to"), _("Words that decided")]
-        for task, route in zip(self.tasks, self.routes, strict=True):
-            cells = ("" if (own := task.meta.get(name)) is None else str(own) for name in names)
-            yield [*[task.id] * has_ids, task.text, *cells, route.verdict, "; ".join(route.reasons)]
+    def _table(self) -> Rows:
+        documents = [(str(task.id), task.text) for task in self.tasks]
+        table = Original(self.layouts, documents, columns_of([task.meta for task in self.tasks]))
+        table.add(_("Routed to"), [route.verdict for route in self.routes])
+        table.add(_("Words that decided"), ["; ".join(route.reasons) for route in self.routes])
+        return table.rows()
 
 
 def summary(routes: list[Route]) -> str:
@@ -84,13 +84,6 @@ def summary(routes: list[Route]) -> str:
     return words.format(n=len(routes), one=sizes[1], more=sizes[2], none=sizes[0])
 
 
-def _write_table(out: BinaryIO, path: Path, title: str, rows: Rows) -> None:
-    if path.suffix.lower() == ".xlsx":
-        write_xlsx(out, {title: rows})
-    else:
-        out.write(csv_bytes(rows))
-
-
 def write_dictionaries(rules: Rules, path: Path) -> None:
     rows: list[tuple[Cell, ...]] = [_COLUMNS]
     for own in rules.departments:
@@ -99,8 +92,7 @@ def write_dictionaries(rules: Rules, path: Path) -> None:
             (own.name, entry, points, None if at else own.threshold)
             for at, (entry, points) in enumerate(entries)
         )
-    with replacing(path) as out:
-        _write_table(out, path, _("Dictionaries"), rows)
+    write_table(path, _("Dictionaries"), rows)
 
 
 def read_dictionaries(path: Path) -> tuple[tuple[Department, ...], list[str]]:
@@ -118,7 +110,7 @@ def read_dictionaries(path: Path) -> tuple[tuple[Department, ...], list[str]]:
             if not (name := names.setdefault(column_key(given), given) or name):
                 raise UserError(_("Give each department a name of its own."))
             own = entries.setdefault(name, {})
-            for text in split_entries(entry.removeprefix("'")):  # CSV guards formulas so.
+            for text in split_entries(unguarded(entry)):
                 own[" ".join(text.split())] = parse_points(points or "1", text)
             if needed and thresholds.setdefault(name, n := parse_points(needed, name)) != n:
                 raise UserError(_("“{name}” has two thresholds. Keep one.").format(name=name))

@@ -17,6 +17,7 @@ from tlpdesk.i18n import _
 from tlpdesk.project.gate import Draft, Write
 from tlpdesk.store import annotations, documents, passages, rows
 from tlpdesk.store.codec import EMPTY_BODY, to_json
+from tlpdesk.store.database import Connection
 from tlpdesk.store.passages import CORPUS, PassageRow
 
 MOST_VALUES = 200
@@ -34,6 +35,12 @@ def set_name(column: str) -> str:
     return " ".join(column.replace("/", "-").split())
 
 
+def column_names(db: Connection) -> list[str]:
+    return list(
+        dict.fromkeys(name for own in documents.source_columns(db).values() for name in own)
+    )
+
+
 def find_column(names: list[str], asked: str) -> str:
     alike = (name for name in names if column_key(name) == column_key(asked))
     if (found := asked if asked in names else next(alike, None)) is None:
@@ -42,7 +49,7 @@ def find_column(names: list[str], asked: str) -> str:
     return found
 
 
-def cell_values(cell: object) -> list[str]:
+def _values(cell: object) -> list[str]:
     pieces = cell if isinstance(cell, list) else _BETWEEN.split("" if cell is None else str(cell))
     values = (" ".join(str(piece).split()) for piece in pieces)
     return [value for value in values if column_key(value) not in _BLANKS]
@@ -51,7 +58,7 @@ def cell_values(cell: object) -> list[str]:
 def column_values(cells: Iterable[object], known: Iterable[str] = ()) -> list[list[str]]:
     """Each cell's values. A comma parts values only where each also stands alone, in the column or
     among the `known` keys: "Leak, Wear" may be two, but "Pump, main" is one."""
-    found = list(map(cell_values, cells))
+    found = list(map(_values, cells))
     distinct = {value for values in found for value in values}
     alone, parted = {*map(column_key, distinct), *known}, {}
     for value in distinct:
@@ -66,8 +73,7 @@ def _seeded(write: Write) -> dict[str, _Ids]:
 
 def seed(write: Write, asked: str) -> None:
     """What people have chosen in the set stays, and no passage is finished."""
-    columns = [name for own in documents.source_columns(write.db).values() for name in own]
-    column = find_column(list(dict.fromkeys(columns)), asked)
+    column = find_column(column_names(write.db), asked)
     earlier = _seeded(write).get(column, {})
     ids = {key: id_ for key, id_ in earlier.items() if id_ in write.codec.names}
     every = list(passages.matching_rows(write.db, CORPUS, Query(), write.codec))

@@ -1,5 +1,6 @@
 """The rule that routes a task: count the entries of each dictionary against its threshold."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -7,6 +8,11 @@ from tlpdesk.corpus.annotation import Annotation, Range, Span
 from tlpdesk.reports.routing_reading import Finder, Place, Reader, Reading
 from tlpdesk.reports.routing_values import Clue, Count, Route, Rules
 from tlpdesk.text.negation import propose_negation
+
+# What is forbidden is still the task's subject: "不得有裂纹" is for those who look for cracks.
+_BAN = re.compile(
+    r"不得(?![不已])|不允?[许許]|不[应應准]|[严嚴]禁|禁止|防止|避免|\b(?:shall|must) not\b", re.I
+)
 
 
 class Router:
@@ -66,7 +72,8 @@ def negated_places(reading: Reading, places: Iterable[Place]) -> set[Range]:
         if not outer or span.end > outer[-1].end:
             outer.append(span)
         holder[span.start, span.end] = len(outer) - 1
-    judged = propose_negation(reading.text, Annotation(spans=tuple(outer))).spans
+    text = _BAN.sub(lambda ban: " " * len(ban[0]), reading.text)
+    judged = propose_negation(text, Annotation(spans=tuple(outer))).spans
     return {own for own in ranges if judged[holder[own]].negated}
 
 

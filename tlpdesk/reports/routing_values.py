@@ -45,6 +45,8 @@ class Trial(Struct, frozen=True):
             "partly right, {unassigned:.1%} unassigned, {wrong:.1%} wrong. Always giving the "
             "commonest answer is right on {commonest:.1%}."
         )
+        if self.right <= self.commonest:
+            words += " " + _("So the text does not tell the departments apart yet.")
         names = "right", "partly", "unassigned", "wrong", "commonest"
         shares = {name: getattr(self, name) / self.rows for name in names}
         return words.format(column=self.column, n=self.rows, **shares)

@@ -1,22 +1,19 @@
 """A failure report as sheets, and the original table with what was found in each row."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from tlpdesk.corpus.passage import is_row_hash
 from tlpdesk.formats.sheets import Cell, Rows
 from tlpdesk.i18n import _
 from tlpdesk.reports import wording
 from tlpdesk.reports.dates import as_date
 from tlpdesk.reports.failures import Figures
+from tlpdesk.reports.original import Original
 from tlpdesk.reports.values import MONTH, RANKS, Failures, Month, pair_name
 
 _JOINT = "; "
-# Three decimals may be thousands, and stay text.
-_NEGATIVE = re.compile(r"-(?:0|[1-9][0-9]{0,11})(?:\.[0-9]{1,2})?")
 
 
 def report_sheets(
@@ -65,29 +62,11 @@ def _joined(count: int, found: Iterable[tuple[int, str]]) -> list[str]:
     return [_JOINT.join(names.get(row, ())) for row in range(count)]
 
 
-def _as_typed(cell: Cell) -> Cell:
-    """A negative number is not a formula, and must not be guarded as one."""
-    if isinstance(cell, str) and cell[:1] == "-" and _NEGATIVE.fullmatch(cell):
-        return float(cell) if "." in cell else int(cell)
-    return cell
-
-
 def tagged_rows(
-    figures: Figures, documents: Sequence[tuple[str, str]], labels: Sequence[str]
+    figures: Figures, table: Original, labels: Sequence[str]
 ) -> Iterator[Sequence[Cell]]:
-    """The rows that pass the filters, under a header. `documents` has each row's id and text."""
-    ledger, setup, count = figures.ledger, figures.setup, len(documents)
-    columns: dict[str, Sequence[Cell]] = {}
-
-    def add(name: str, cells: Sequence[Cell]) -> None:
-        while name in columns or name in ledger.columns:
-            name = _("{name} (added)").format(name=name)
-        columns[name] = cells
-
-    if not all(is_row_hash(id_) for id_, _text in documents):
-        add("id", ["" if is_row_hash(id_) else id_ for id_, _text in documents])
-    add("text", [text for _id, text in documents])
-    columns |= {name: list(map(_as_typed, cells)) for name, cells in ledger.columns.items()}
+    """The rows that pass the filters, under a header."""
+    ledger, setup, count, add = figures.ledger, figures.setup, len(figures.ledger.rows), table.add
     for label in labels:
         own = ledger.mentions[ledger.mentions["label"] == label]
         add(label, _joined(count, zip(own["row"].tolist(), own["name"].tolist(), strict=True)))
@@ -109,6 +88,4 @@ def tagged_rows(
         add(_("{name} as read").format(name=setup.date), days)
     states = [ledger.rows["predicted"], ledger.rows["untagged"]]
     add(_("Labelled by"), np.select(states, [_("model"), ""], _("people")).tolist())
-    yield list(columns)
-    rows = list(zip(*columns.values(), strict=True))
-    yield from (rows[at] for at in figures.rows.index)
+    return table.rows(figures.rows.index)

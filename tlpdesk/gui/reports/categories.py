@@ -63,9 +63,10 @@ def _read(project: Project, name: str | None) -> _Shown:
     sets = list(categories.sets())
     name = name if name in sets else next(iter(sets), "")
     result = categories.result(name)
-    columns = dict.fromkeys(own for names in project.passages.sources().values() for own in names)
     holders = categories.holders(name)
-    return _Shown(sets, name, holders, result, list(columns), project.explore.representations())
+    return _Shown(
+        sets, name, holders, result, categories.columns(), project.explore.representations()
+    )
 
 
 class CategoriesTab(QStackedWidget):

@@ -55,7 +55,7 @@ class FailuresTab(QWidget):
         self.search = field(_("Find an item"), search=True)
         self.newer = button(
             _("Add newer export…"),
-            partial(work.import_newer, self, desk),
+            partial(work.import_newer, self, desk, self._service),
             icon="import",
             tip=_("Import it, tag what is new and refresh the report"),
         )

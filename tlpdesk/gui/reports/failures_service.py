@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.jobs.tasks import Handle, train_and_use
 from tlpdesk.location import Place
 from tlpdesk.progress import Progress, stage
@@ -23,6 +24,9 @@ class Served:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._reports, name)
+
+    def all_as_before(self, paths: Sequence[Path]) -> list[ReadOptions]:
+        return list(map(self._reports.as_before, paths))
 
     def view(
         self, changed: Setup | None, keep: bool, only: Sequence[str] | None, find: str

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.gui import files
+from tlpdesk.gui.background import Service
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.documents.importing import ImportDialog
 from tlpdesk.gui.documents.reading import readable_files
@@ -16,12 +18,19 @@ from tlpdesk.reports.values import Setup
 TAGGING = "tag what is new"
 
 
+class _NewerDialog(ImportDialog):
+    def read_as(self, options: list[ReadOptions]) -> None:
+        for index, own in enumerate(options):
+            self._read(index, own)
+        self.open()
+
+
 def tag(desk: Desk, *, train: bool) -> None:
     title = _("Training and tagging") if train else _("Tagging")
     desk.start(TAGGING, title, service.tag, train, done=desk.say)
 
 
-def import_newer(parent: QWidget, desk: Desk) -> None:
+def import_newer(parent: QWidget, desk: Desk, served: Service) -> None:
     """The report follows by itself, as it does any change."""
 
     def imported() -> None:
@@ -30,7 +39,10 @@ def import_newer(parent: QWidget, desk: Desk) -> None:
             desk.start(TAGGING, _("Tagging"), service.tag, False, done=lambda _words: None)
 
     def chosen(paths: list[Path]) -> None:
-        ImportDialog(parent, desk, paths, imported).open()
+        def ask(options: list[ReadOptions]) -> None:
+            _NewerDialog(parent, desk, paths, imported).read_as(options)
+
+        served.call("newer", "all_as_before", paths, done=ask)
 
     folder = desk.project.location.folder
     files.choose_files(parent, _("Add a newer export"), folder, readable_files(), chosen)

@@ -4,12 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QFrame,
-    QListWidget,
-    QListWidgetItem,
     QMenu,
     QPlainTextEdit,
     QPushButton,
@@ -33,6 +30,7 @@ from tlpdesk.gui.controls import (
 )
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.reports import routing_service
+from tlpdesk.gui.reports.failures_dialogs import Ticks
 from tlpdesk.gui.tables import Table
 from tlpdesk.gui.theme import M
 from tlpdesk.i18n import _
@@ -97,20 +95,15 @@ class DepartmentDialog(Dialog):
 
 
 def _ask_labels(parent: QWidget, desk: Desk, then: Callable[[list[str]], object]) -> None:
-    dialog, listed = Dialog(parent, _("Propose dictionaries")), QListWidget()
-    listed.setAccessibleName(_("Labels"))
-    items = [QListWidgetItem(name, listed) for name in desk.labels]
-    for item in items:
-        item.setCheckState(Qt.CheckState.Checked)
+    dialog, names = Dialog(parent, _("Propose dictionaries")), list(desk.labels)
+    listed = Ticks(_("Labels"), names, names)
     about = _(
         "Tick the labels that stand for a department. Each gets a dictionary of its entities and "
         "their words, which you can then edit. They replace the present departments."
     )
     dialog.lay_out(text(about, wrap=True), listed, confirm=_("Propose"))
     dialog.setFixedWidth(460)
-    dialog.accepted.connect(
-        lambda: then([own.text() for own in items if own.checkState() is Qt.CheckState.Checked])
-    )
+    dialog.accepted.connect(lambda: then([names[at] for at in listed.ticked()]))
     dialog.open()
 
 
