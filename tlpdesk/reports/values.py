@@ -13,8 +13,9 @@ RANKS: dict[Rank, str] = {
     "items": _("Items"),
 }
 # The name under which the date's month can be grouped by, as a column can.
+# These two are stored in setups, so they are the same in every language.
 MONTH = "(month)"
-BLANK = _("(blank)")
+BLANK = "(blank)"
 
 
 class Setup(Struct, frozen=True, omit_defaults=True):

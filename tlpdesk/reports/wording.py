@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from tlpdesk.formats.sheets import Cell
 from tlpdesk.i18n import _, ngettext
 from tlpdesk.reports.numbers import shown
-from tlpdesk.reports.values import MONTH, RANKS, Bar, Events, Failures, Month, Ranking, Setup
+from tlpdesk.reports.values import BLANK, MONTH, RANKS, Bar, Events, Failures, Month, Ranking, Setup
 
 Gaps = Mapping[tuple[str | None, str, str], float]
 
@@ -31,10 +31,15 @@ def title(setup: Setup) -> str:
     return words.format(what=RANKS[setup.rank or "items"], amount=setup.amount)
 
 
+def value_name(value: str) -> str:
+    return _("(blank)") if value == BLANK else value
+
+
 def group_title(setup: Setup, group: str | None) -> str:
     if group is None:
         return _("All rows")
-    return group if setup.group == MONTH else f"{setup.group} {group}"
+    name = value_name(group)
+    return name if setup.group == MONTH else f"{setup.group} {name}"
 
 
 def totals(setup: Setup, of: Ranking | Events | Bar | Month) -> str:
@@ -77,7 +82,7 @@ def basis(setup: Setup) -> str:
 
 
 def filters(setup: Setup) -> str:
-    parts = [f"{name} = {value}" for name, value in setup.where.items()]
+    parts = [f"{name} = {value_name(value)}" for name, value in setup.where.items()]
     parts += [_("from {month}").format(month=setup.since)] * bool(setup.since)
     parts += [_("up to {month}").format(month=setup.until)] * bool(setup.until)
     parts += [_("no predictions")] * (not setup.predictions)

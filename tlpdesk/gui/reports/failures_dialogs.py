@@ -12,6 +12,7 @@ from tlpdesk.gui.controls import Dialog, button, choice, labelled, row, set_opti
 from tlpdesk.gui.theme import M, S
 from tlpdesk.i18n import _
 from tlpdesk.reports.values import Failures, Offer, Pick, Setup
+from tlpdesk.reports.wording import value_name
 
 
 class Ticks(QListWidget):
@@ -101,7 +102,7 @@ class SetupDialog(Dialog):
     def _ask_values(self) -> None:
         self._values_of = name = self.column.currentData()
         current = self._used.where.get(name)
-        set_options(self.value, [(current, current)] if current else [])
+        set_options(self.value, [(value_name(current), current)] if current else [])
         self.value.setEnabled(bool(name))
         if name:
             self._service.call(
@@ -111,7 +112,7 @@ class SetupDialog(Dialog):
     def _offer(self, name: str, values: list[str]) -> None:
         if name == self._values_of:
             offered = dict.fromkeys(filter(None, (*values, self.value.currentData())))
-            set_options(self.value, [(value, value) for value in offered])
+            set_options(self.value, [(value_name(value), value) for value in offered])
 
     def _setup(self) -> Setup:
         chosen = {name: box.currentData() for name, box in self.boxes.items()}
