@@ -65,8 +65,10 @@ def key(message: Message) -> str:
 def fixed_parts(text: str) -> set[str]:
     """What a translation must keep: placeholders with their formats, options, accelerators."""
     parts = {*re.findall(r"--[a-z][a-z-]*", text), *re.findall(r"&[A-Z]", text)}
-    fields = (field for field in Formatter().parse(text) if field[1] is not None)
-    return parts | {f"{{{name}!{conversion}:{spec}}}" for _text, name, spec, conversion in fields}
+    for _text, name, spec, conversion in Formatter().parse(text):
+        if name is not None:  # Each language writes a date in its own way.
+            parts.add("date" if name.split(".")[0] == "date" else f"{name}!{conversion}:{spec}")
+    return parts
 
 
 def updated(typed: Iterable[str] = ()) -> Catalog:

@@ -39,7 +39,10 @@ def system_locale() -> str:
 
 
 def chosen_language() -> str:
-    """TLPDESK_LANGUAGE, or the choice in the View menu, or else the system's language."""
+    """TLPDESK_LANGUAGE, or the choice in the View menu, or else the system's language. What a
+    command prints with --json is for programs, so its titles and notes must never vary."""
+    if "--json" in sys.argv:
+        return ENGLISH
     asked = os.environ.get("TLPDESK_LANGUAGE") or userdata.load_preferences().language
     return language_of(asked or system_locale())
 
