@@ -1,8 +1,10 @@
 """Keeps a live learner in step with a project, and keeps it between one opening and the next."""
 
 import hashlib
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from importlib import metadata
 from pathlib import Path
 
 import msgspec
@@ -19,8 +21,11 @@ from tlpdesk.suggest.learner import Learner, digest
 # More changes at once than this are no one annotator's last few passages, and are read in bulk.
 _AT_ONCE = 12
 _BULK = 200
+# Rounds of practice before the first answer after a bulk, since that answer stays on the screen.
+_HEAD_START = 30
 # It is stored again once this many passages, or this share of them, have changed.
 _STORE_AFTER, _STORE_SHARE = 25, 0.02
+_SEAL = 4
 
 
 class _Kept(Struct):
@@ -47,12 +52,13 @@ class Teacher:
         self._lexicon: object = None
         self._unstored = 0
         self._backlog: list[int] = []
+        self._is_behind = False
         self._version, self._names = project.version, self._source.label_names()
         self.learner = self._restore(encoder) or self._start(encoder)
 
     def _restore(self, encoder: Encoder | None) -> Learner | None:
         with suppress(OSError, ValueError, msgspec.DecodeError):
-            kept = msgspec.msgpack.decode(self._file.read_bytes(), type=_Kept)
+            kept = msgspec.msgpack.decode(_unsealed(self._file.read_bytes()), type=_Kept)
             same_history = self._source.landmark(kept.landmark[0]) == kept.landmark
             if same_history and kept.version <= self._version:
                 learner = Learner.load(kept.learner, encoder)
@@ -61,7 +67,7 @@ class Teacher:
         return None
 
     def _start(self, encoder: Encoder | None) -> Learner:
-        self._backlog = self._source.finished()
+        self._backlog, self._is_behind = self._source.finished(), True
         return Learner(encoder)
 
     def catch_up(self, asked: Sequence[int] = ()) -> int:
@@ -78,6 +84,9 @@ class Teacher:
             self._teach(touched, in_bulk=False)
         if self._backlog:
             self._teach([*asked, *self._next_bulk()], in_bulk=True)
+            for _round in range(_HEAD_START if self._is_behind else 0):
+                self.learner.practise()
+        self._is_behind = False
         return len(touched)
 
     def work(self) -> bool:
@@ -91,7 +100,7 @@ class Teacher:
             self._unstored = 0
             kept = _Kept(self._version, self._source.landmark(), self._names, self.learner.dump())
             with suppress(UserError), replacing(self._file) as out:  # It only saves time.
-                out.write(msgspec.msgpack.encode(kept))
+                out.write(_seal(content := msgspec.msgpack.encode(kept)) + content)
         return False
 
     def _follow_scheme(self) -> None:
@@ -108,7 +117,7 @@ class Teacher:
     def _queue(self, touched: Sequence[int] | None) -> None:
         relevant = self.learner.keys() | set(self._source.finished())
         wanted = relevant if touched is None else relevant.intersection(touched)
-        self._backlog = sorted(wanted.union(self._backlog))
+        self._backlog, self._is_behind = sorted(wanted.union(self._backlog)), True
 
     def _next_bulk(self) -> list[int]:
         bulk = self._backlog[-_BULK:]
@@ -129,6 +138,17 @@ class Teacher:
         self._unstored += len(new) + len(gone)
         for id_ in ids:
             self._heard(id_, lessons.get(id_))
+
+
+def _seal(content: bytes) -> bytes:
+    """The compiled loops check no index, so no damaged or outdated state may reach them."""
+    return zlib.crc32(content, zlib.crc32(metadata.version("tlpdesk").encode())).to_bytes(_SEAL)
+
+
+def _unsealed(stored: bytes) -> bytes:
+    if stored[:_SEAL] != _seal(content := stored[_SEAL:]):
+        raise ValueError("the file is damaged, or of another release")
+    return content
 
 
 def _file_for(project: Project, encoder: Encoder | None) -> Path:

@@ -14,7 +14,8 @@ Known = NDArray[np.int32]
 HINTS = 16
 
 
-@njit(cache=True)
+# Without the signature it is compiled once for each constant that it is called with.
+@njit("int32(int64, int64, int64, int64)", cache=True)
 def _row(kind: int, first: int, second: int, third: int) -> np.int32:
     key = np.uint64(((kind * 4099 + first) * 4099 + second) * 4099 + third)
     key *= np.uint64(0x9E3779B97F4A7C15)

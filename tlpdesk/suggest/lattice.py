@@ -89,7 +89,7 @@ def _marginals(
     scales = np.zeros(count + 1)
     terms = np.zeros((len(spans), size))
     states[0, TOUCHING, 0] = 1.0
-    totals = np.ones(count + 1)
+    totals = np.zeros(count + 1)
     for at in range(count + 1):
         for gap in range(GAPS):
             for before in range(size):

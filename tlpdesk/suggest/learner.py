@@ -6,6 +6,7 @@ from typing import Self
 
 import msgspec
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from tlpdesk.corpus.annotation import Annotation, Example, Span, SpanKey
@@ -18,7 +19,6 @@ from tlpdesk.suggest.lessons import Reader
 from tlpdesk.suggest.memory import Memory
 from tlpdesk.suggest.model import Model
 from tlpdesk.suggest.notebook import Labels, Page, cut, digest, example_of, paginate
-from tlpdesk.suggest.proposal import Proposal
 from tlpdesk.suggest.study import Study, batches
 from tlpdesk.suggest.trust import Trust
 
@@ -28,6 +28,13 @@ __all__ = ["Learner", "digest"]
 _READ_AT_ONCE, _ASSUMED_SPACING = 10_000, 8
 # The confidence of evidence that states none.
 _UNSTATED = 0.9
+
+
+class Proposal(Struct, frozen=True):
+    """Each span has a confidence, and the reason at the same place says why it is suggested."""
+
+    spans: tuple[Span, ...] = ()
+    reasons: tuple[str, ...] = ()
 
 
 class Learner:
@@ -145,7 +152,7 @@ class Learner:
         base, study = self._encoder.base if self._encoder else None, self._study
         return msgspec.msgpack.encode(
             storing.Stored(
-                1,
+                2,
                 base,
                 self._labels,
                 self._passages,
@@ -165,8 +172,11 @@ class Learner:
         learner = cls(encoder)
         learner._begin(stored.labels)
         learner._passages, learner._trust = stored.passages, stored.trust
-        learner._memory.restore(arrays["memory"])
-        learner._model.restore(arrays)
+        try:
+            learner._memory.restore(arrays["memory"])
+            learner._model.restore(arrays)
+        except LookupError as error:
+            raise ValueError("the dump has other arrays") from error
         learner._study.shelve([page for pages in stored.passages.values() for page in pages])
         learner._study.owed, learner._study.unswept = stored.owed, stored.unswept
         return learner

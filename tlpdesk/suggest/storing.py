@@ -14,7 +14,7 @@ from tlpdesk.suggest.trust import Trust
 
 
 class Stored(Struct):
-    version: Literal[1]
+    version: Literal[2]
     base: str | None
     labels: Labels
     passages: dict[int, list[Page]]
