@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tlpdesk import Project, Span, Term
+from tlpdesk import Annotation, Project, Span, Term
 from tlpdesk.project import teacher
 from tlpdesk.project.suggester import Suggester
 
@@ -110,6 +110,48 @@ def test_reopening_reads_only_what_changed_unless_the_file_went_its_own_way(
     shutil.copy(older, path)
     finish(range(11, 16), "Service")
     assert reopen() == ["Service"]
+
+
+def test_the_first_answer_already_comes_from_trained_weights(project, write):
+    names = ["pump", "seal", "hose", "boom", "gear", "belt", "lamp", "door", "zyxw"]
+    project.import_files(write("a.jsonl", [{"text": f"{name} is very loud"} for name in names]))
+    for id_ in range(1, 9):
+        project.annotate(project.passages[id_], [PUMP])
+    with closing(Suggester(project.location, "lead")) as suggester:
+        assert labels(suggester, 9) == ["Item"]
+        project.labels.merge("Item", "Service")
+        assert labels(suggester, 9) == ["Service"]
+
+
+def test_a_damaged_or_outdated_store_is_discarded(orders, monkeypatch):
+    monkeypatch.setattr(teacher, "_STORE_AFTER", 1)
+    orders.annotate(orders.passages[1], [PUMP])
+    with closing(Suggester(orders.location, "lead")) as suggester:
+        labels(suggester)
+        rest(suggester)
+    file = teacher._file_for(orders, None)
+    sound = file.read_bytes()
+    unknown_array = sound[4:].replace(b"sizes", b"sized")
+    for stored in (
+        b"",
+        sound[:-9],
+        sound.replace(b"Item", b"Iten", 2).replace(b"Iten", b"Item", 1),
+        teacher._seal(unknown_array) + unknown_array,
+    ):
+        file.write_bytes(stored)
+        with closing(Suggester(orders.location, "lead")) as suggester:
+            assert labels(suggester) == ["Item"]
+    monkeypatch.setattr(teacher.metadata, "version", lambda _name: "999")
+    with pytest.raises(ValueError, match="another release"):
+        teacher._unsealed(sound)
+
+
+def test_identical_passages_finished_together_count_once_in_the_acceptance(project, write):
+    project.import_files(write("a.jsonl", [{"text": "pump leak"}] * 60))
+    accepted, rejected = Span(0, 4, "Item", suggested=True), Span(5, 9, "Item")
+    judged = Annotation(spans=(accepted,), rejected=(rejected,))
+    project.occurrences.finish_identical(project.passages[30], judged)
+    assert project.suggestions.acceptance() == (1, 2)
 
 
 def test_a_missing_encoder_is_reported_once_and_suggestions_go_on(orders, tmp_path):

@@ -47,6 +47,9 @@ class Suggestions:
     def use_base(self, base: str | None) -> Change:
         with self._gate.write(_("Choose the encoder for suggestions"), decides=True) as write:
             write.set(BASE, base or None)
+            if base:
+                words = _("Suggestions now also read the text with {base}.")
+                write.change.notices.append(words.format(base=base))
         return write.change
 
     def acceptance(self) -> Acceptance:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import groupby, islice
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -138,10 +139,14 @@ def layers_in_use(db: Connection) -> set[str]:
 
 
 def latest_finished(db: Connection, person: Person, count: int) -> Sequence[str]:
-    """The bodies of the passages that a person has most lately finished by hand."""
+    """The bodies of the passages that a person has most lately finished by hand. Of identical
+    ones in a row, which are finished together, only the first is given."""
     r, a = revisions.c, annotations.c
     recent = r.pk > last_revision(db) - _RECENT_REVISIONS
     is_head = (a.passage == r.passage) & (a.layer == r.layer) & (a.revision == r.pk)
     finished = sa.exists().where(is_head, a.state == State.DONE.value)
-    query = sa.select(r.body).where(recent, r.author == person.id, r.origin == "edit", finished)
-    return db.scalars(query.order_by(r.pk.desc()).limit(count)).all()
+    query = sa.select(passages.c.text, r.body).join_from(revisions, passages)
+    query = query.where(recent, r.author == person.id, r.origin == "edit", finished)
+    with db.execute(query.order_by(r.pk.desc())) as found:
+        runs = islice(groupby(found, lambda row: row.text), count)
+        return [list(run)[-1].body for _text, run in runs]
