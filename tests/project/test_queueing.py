@@ -19,3 +19,13 @@ def test_it_holds_just_the_open_passages_through_finishing_undo_and_imports(proj
         assert sorted(suggester.useful(9)) == [1, 3, 4]
         project.remove_documents([project.passages[3].document])
         assert sorted(suggester.useful(9)) == [1, 4]
+
+
+def test_the_like_of_a_skipped_passage_comes_last(project, write):
+    lines = [f"fit P{n}" for n in range(9)] + ["a rare and rather lengthy remark"]
+    project.import_files(write("a.jsonl", [{"text": line} for line in lines]))
+    with closing(Suggester(project.location, "lead")) as suggester:
+        [first] = suggester.useful(1)
+        assert first != 10
+        project.annotate(project.passages[first], Annotation(State.SKIPPED))
+        assert suggester.useful(1) == [10]

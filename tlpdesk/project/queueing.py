@@ -57,4 +57,7 @@ class Queue:
 
     def _offer(self, ids: Sequence[int]) -> None:
         found = self._passages.get(ids) if ids else []
+        for passage in found:
+            if passage.state is State.SKIPPED:  # Or its like would come next.
+                self._chooser.seen(passage.text)
         self._chooser.offer({p.id: p.text for p in found if p.state in (State.TODO, State.DRAFT)})
