@@ -43,9 +43,14 @@ def test_a_projects_terms_are_suggested_and_a_rejection_is_fed_back(replay, proj
     assert labels(replay(project.location.address)) == [["Problem"], ["Item"]]
 
 
+def test_finished_lines_without_a_span_are_replayed_with_the_reading_options(replay, write):
+    source = write("a.data", json.dumps({"text": "fix pump", "spans": []}))
+    assert labels(replay(source, "--input-format", "jsonl")) == [[]]
+
+
 def test_faults_are_named_and_nothing_is_written(cli, write, tmp_path):
     source, out = write("a.jsonl", [line(1, "Item")]), tmp_path / "out.jsonl"
     status, _out, said = cli("replay", write("b.txt", "fix pump"), "--out", out)
-    assert (status != 0, "no labelled span" in said, out.exists()) == (True, True, False)
+    assert (status != 0, "no finished passage" in said, out.exists()) == (True, True, False)
     assert cli("replay", source, "--out", source)[0] != 0
     assert json.loads(source.read_text("utf-8")) == line(1, "Item")

@@ -7,26 +7,25 @@ from typer import Option
 
 from tlpdesk.cli import options
 from tlpdesk.cli.console import progress_bar, say
+from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.i18n import _
 
 
 def audit(
     source: options.SourcePath,
+    reading: ReadOptions,
     out: Annotated[Path, Option(metavar="FILE", help=_("The JSONL file to write."))],
     seed: Annotated[int, Option(help=_("Decides the folds of the cross-validation."))] = 0,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
 ) -> None:
     import msgspec
 
     from tlpdesk.corpus.annotation import State
     from tlpdesk.formats.atomic import refuse_overwriting, replacing
-    from tlpdesk.formats.inputs import ReadOptions
     from tlpdesk.models.advice import disputed_notice
     from tlpdesk.project.source import Source
     from tlpdesk.suggest.audit_fix import WORTH_A_LOOK
 
-    found = Source(source, ReadOptions(format, encoding))
+    found = Source(source, reading)
     refuse_overwriting(out, found.location.files)
     with (
         progress_bar(_("Auditing")) as progress,
