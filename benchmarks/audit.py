@@ -21,7 +21,7 @@ from tlpdesk.progress import silent
 from tlpdesk.project.source import Source
 from tlpdesk.suggest.audit_fix import WORTH_A_LOOK
 from tlpdesk.taggers.chain import Posterior
-from tlpdesk.taggers.crf import _columns
+from tlpdesk.taggers.crf import span_columns
 from tlpdesk.taggers.features import Terms
 from tlpdesk.taggers.learning import learn
 from tlpdesk.taggers.tagset import TagSet
@@ -98,7 +98,7 @@ def by_marginals(examples):
         own = [examples[at] for at in places]
         units = Units.of_examples(own)
         gold = tags.encode(units, (example.annotation.spans for example in own))
-        return _columns(units, terms, tags, None), gold, units.bounds
+        return span_columns(units, terms, tags, None), gold, units.bounds
 
     order, lowest = np.random.default_rng(0).permutation(len(examples)), np.zeros(len(examples))
     for judged in np.array_split(order, FOLDS):

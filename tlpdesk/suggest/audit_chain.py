@@ -14,7 +14,7 @@ from tlpdesk.suggest.audit_fix import Fix
 from tlpdesk.suggest.audit_strings import Strings
 from tlpdesk.taggers.arrays import Floats, Indexes, ranges
 from tlpdesk.taggers.chain import Posterior
-from tlpdesk.taggers.crf import _columns
+from tlpdesk.taggers.crf import span_columns
 from tlpdesk.taggers.features import Column, Terms
 from tlpdesk.taggers.learning import learn
 from tlpdesk.taggers.pieces import similar_lengths
@@ -71,7 +71,7 @@ class Judge:
 
     def _columns(self, pieces: Sequence[Piece], units: Units) -> list[Column]:
         parents = [piece.parent for piece in pieces if piece.parent is not None]
-        return _columns(units, self._terms, self._tags, parents or None)
+        return span_columns(units, self._terms, self._tags, parents or None)
 
     def _read(self, pieces: Sequence[Piece]) -> Iterator[tuple[list[Piece], Units, Floats]]:
         lengths = np.array([len(piece.text) + 1 for piece in pieces], np.intp)

@@ -62,7 +62,7 @@ class CrfTagger(Tagger):
         def fit(examples: list[Example], parents: list[str] | None, watch: Progress) -> LinearCrf:
             units = Units.of_examples(examples)
             gold = tags.encode(units, (example.annotation.spans for example in examples))
-            columns = _columns(units, terms, tags, parents)
+            columns = span_columns(units, terms, tags, parents)
             return learn(tags, columns, gold, units.bounds, settings.seed, watch)
 
         examples = list(short_examples(data.train))
@@ -111,7 +111,7 @@ class CrfTagger(Tagger):
         self, crf: LinearCrf, texts: Sequence[str], parents: Sequence[str] | None
     ) -> list[Annotation]:
         units = Units(texts)
-        emissions = crf.emissions(_columns(units, self._terms, crf.tags, parents), len(units))
+        emissions = crf.emissions(span_columns(units, self._terms, crf.tags, parents), len(units))
         runs, chances = Posterior(crf.chain, emissions, units.bounds).likely(_LIKELY)
         kept = _without_overlaps(runs, chances)
         return crf.tags.annotations(units, runs.select(kept), chances[kept])
@@ -127,12 +127,14 @@ class CrfTagger(Tagger):
         terms, tags = Terms(setup.lexicon), TagSet(setup.labels, remembers=True)
 
         def read(name: str, parents: list[str] | None) -> LinearCrf:
-            return LinearCrf.load(tags, members[name], _columns(Units([]), terms, tags, parents))
+            return LinearCrf.load(
+                tags, members[name], span_columns(Units([]), terms, tags, parents)
+            )
 
         return cls(terms, read(_OUTER, None), read(_INNER, []) if _INNER in members else None)
 
 
-def _columns(
+def span_columns(
     units: Units, terms: Terms, tags: TagSet, parents: Sequence[str] | None
 ) -> list[Column]:
     """Where the texts are spans themselves, `parents` has their labels."""
