@@ -89,6 +89,24 @@ def test_suggestions_that_have_been_read_are_not_replaced(showing, monkeypatch):
     assert ui.hand.suggestions == [Span(0, 4, "Item")]
 
 
+def test_suggestions_that_have_been_read_follow_a_rename(showing, monkeypatch):
+    monkeypatch.setattr(hand, "_SETTLING_SECONDS", -1)
+    spans = [{"start": 0, "end": 4, "label": "Item"}, {"start": 5, "end": 9, "label": "Problem"}]
+    ui = showing({"text": "pump leak", "spans": spans}, "pump  leak", suggesting=True)
+    assert suggested(ui) == [("pump", "Item"), ("leak", "Problem")]
+    ui.desk.write(lambda: ui.desk.project.labels.update("Item", name="Part"))
+    ui.settle()
+    assert suggested(ui) == [("pump", "Part"), ("leak", "Problem")]
+
+
+def test_changing_the_buttons_never_widens_the_window(showing):
+    ui = showing("pump leak")
+    ui.window.resize(1280, 720)
+    ui.press("Right 1 Right 2 Escape Tab Escape")
+    ui.settle()
+    assert ui.window.width() == 1280
+
+
 def test_a_span_is_labelled_everywhere_in_one_step(showing):
     ui = showing("pump leak", "PUMP worn", "<b>pump</b> noisy", "pumping", "new pump")
     passages = ui.desk.project.passages

@@ -49,8 +49,11 @@ class Feed(QObject):
         self._hand.offer(self._suggestions.get(self._hand.passage.id))
 
     def _withdraw(self) -> None:
-        if not self._suggestions.enabled:
-            self._hand.withdraw()
+        """Those with a label that has been renamed or merged make way for fresh ones."""
+        hand, labels = self._hand, self._desk.labels
+        is_outdated = any(span.label not in labels for span in hand.suggestions)
+        if not self._suggestions.enabled or (is_outdated and not hand.touched):
+            hand.withdraw()
 
     def _suggest_links(self) -> None:
         hand = self._hand

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
@@ -15,6 +15,7 @@ from tlpdesk.corpus.people import Role
 from tlpdesk.errors import StorageError
 from tlpdesk.gui.annotate.everywhere import EverywhereDialog
 from tlpdesk.gui.annotate.feed import Feed
+from tlpdesk.gui.annotate.note import NoteKeeper
 from tlpdesk.gui.annotate.route import Route
 from tlpdesk.gui.annotate.side import SidePanel
 from tlpdesk.gui.annotate.stage import AFTER, BEFORE, Stage
@@ -51,6 +52,7 @@ class AnnotateScreen(QStackedWidget):
         self.hand = editor.hand
         self.note = field(_("A note on this passage"))
         self.stage = Stage(editor, self.note)
+        self._notes = NoteKeeper(self.note, editor, self.stage)
         self._before: list[Passage] = []
         self._after: list[Passage] = []
         self.commands = editor.commands | self._bind()
@@ -67,11 +69,6 @@ class AnnotateScreen(QStackedWidget):
         self.feed = Feed(self, desk, self.hand, self._route)
         self.hand.changed.connect(self._show_hand)
         self.hand.selected.connect(self._show_selection)
-        self.note.editingFinished.connect(self.save_note)
-        self._note_timer = QTimer(self, singleShot=True, interval=700)
-        self._note_timer.timeout.connect(self._store_note)
-        self.note.textEdited.connect(self._note_typed)
-        self.note.returnPressed.connect(editor.setFocus)
         self.stage.chosen.connect(self.show_passage)
         self.stage.stepped.connect(self._step)
         desk.changed.connect(self._follow)
@@ -89,7 +86,7 @@ class AnnotateScreen(QStackedWidget):
             "back": self._back,
             "previous": partial(self._step, -1),
             "next": partial(self._step, 1),
-            "note": self._edit_note,
+            "note": self._notes.edit,
             "reopen": self._reopen,
             "question": self._ask,
             "split_passage": self._split,
@@ -221,11 +218,6 @@ class AnnotateScreen(QStackedWidget):
         self.stage.caption = "     ".join(f"{k}: {v}" for k, v in passage.meta.items() if v != "")
         if question := passage.annotation.question:
             self.stage.caption = _("You asked: {question}").format(question=question)
-        if not self.note.hasFocus():
-            self.note.setText(passage.annotation.note)
-            if self.note.isHidden() == bool(passage.annotation.note):
-                self.note.setVisible(bool(passage.annotation.note))
-                self.stage.arrange()
         self._show_selection()
 
     def _show_selection(self) -> None:
@@ -337,31 +329,8 @@ class AnnotateScreen(QStackedWidget):
         at = self.hand.selection[0] if self.hand.selection else 0
         self._desk.write_undoably(partial(self._desk.project.split_passage, self.hand.passage, at))
 
-    def _edit_note(self) -> None:
-        self.note.show()
-        self.stage.arrange()
-        self.note.setFocus()
-
-    def _note_typed(self) -> None:
-        self._desk.set_typing(True)
-        self._note_timer.start()
-
-    def _store_note(self) -> None:
-        if self._desk.typing:
-            self.hand.save(
-                replace(self.hand.annotation, note=self.note.text().strip()), _("Edit a note")
-            )
-            self._desk.set_typing(False)
-
     def save_note(self) -> None:
-        """Also called before the passage changes, since a click on a button leaves the focus
-        here."""
-        self._store_note()
-        if self.note.hasFocus():
-            self.editor.setFocus()
-        if not self.note.isHidden() and not self.note.text().strip():
-            self.note.hide()
-            self.stage.arrange()
+        self._notes.save()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -371,9 +340,8 @@ class AnnotateScreen(QStackedWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.hand.passage is not NOTHING and not self.note.hasFocus():
-            with suppress(
-                StorageError
-            ):  # With the server away, the passage in hand stays as it is.
+            # With the server away, the passage in hand stays as it is.
+            with suppress(StorageError):
                 self.show_passage(self.hand.passage.id, remember=False)
 
     def _toggle_tags(self) -> None:

@@ -14,6 +14,7 @@ from tlpdesk.gui.theme import XS, L, M, S
 from tlpdesk.gui.threads import Task
 from tlpdesk.i18n import _
 from tlpdesk.project.suggestions import Acceptance
+from tlpdesk.text.characters import fold
 
 _TALLEST_LIST = 300
 
@@ -93,7 +94,10 @@ class SidePanel(QFrame):
 
     def _show_examples(self, examples: list[str]) -> None:
         if examples:
-            shown = " · ".join(example[:30] for example in examples)
+            spellings: dict[str, str] = {}
+            for example in examples:
+                spellings.setdefault(fold(example), example[:30])
+            shown = " · ".join(spellings.values())
             self._examples.setText(_("For example: {examples}").format(examples=shown))
 
     def _hover(self, item: QListWidgetItem) -> None:
