@@ -89,8 +89,9 @@ def test_a_dropped_table_becomes_a_project(ui, write):
 
 def test_a_bad_file_says_why_and_cannot_be_imported(showing, write):
     ui = showing("pump leak")
-    drop(ui.window, write("good.txt", "seal"), write("bad.jsonl", "{"))
+    drop(ui.window, write("bad.jsonl", "{"))
     ui.settle()
+    assert "bad.jsonl" in ui.dialog().error.text()
     assert not ui.dialog().confirm.isEnabled()
 
 

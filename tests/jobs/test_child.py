@@ -9,13 +9,20 @@ from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.jobs import tasks
 from tlpdesk.jobs.child import Failure, Result, start_job
 from tlpdesk.progress import Update
+from tlpdesk.project.renewing import Renewal
 
 
 @pytest.fixture
 def importing(project):
     def start(path, options=ReadOptions()):  # noqa: B008
         events = queue.Queue()
-        arguments = tasks.Handle(project.location, "lead"), [(path, options)], None, False
+        arguments = (
+            tasks.Handle(project.location, "lead"),
+            [(path, options)],
+            None,
+            False,
+            Renewal(),
+        )
         return start_job(tasks.import_files, arguments, events.put), events
 
     return start
