@@ -12,7 +12,7 @@ from tlpdesk.corpus.passage import Query
 from tlpdesk.corpus.people import Person, Role, name_key
 from tlpdesk.corpus.resolution import GOLD
 from tlpdesk.errors import UserError
-from tlpdesk.i18n import _, ngettext
+from tlpdesk.i18n import _, ngettext, pgettext
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Gate, Write
 from tlpdesk.project.importing import ALL_LAYERS
@@ -38,7 +38,7 @@ ROLE_NAMES = {Role.ANNOTATOR: _("Annotator"), Role.DECISION_MAKER: _("Decision-m
 
 def progress_grid(loads: Sequence[Workload]) -> Grid[int]:
     header = [
-        _("Name"),
+        pgettext("of a person", "Name"),
         _("Role"),
         _("Assigned"),
         _("Finished"),
