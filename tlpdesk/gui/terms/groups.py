@@ -15,7 +15,7 @@ from tlpdesk.gui.controls import Line, button, column, empty_state, row, tooltip
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.tables import RIGHT, Cell, style_table
 from tlpdesk.gui.terms.queue import Queue, keyed
-from tlpdesk.i18n import _
+from tlpdesk.i18n import _, pgettext
 from tlpdesk.project.change import Change
 from tlpdesk.terms.proposals import CONTRASTS, REASONS, Group
 from tlpdesk.text.characters import fold
@@ -163,5 +163,8 @@ def hierarchy_tab(desk: Desk, service: Service) -> GroupsTab:
         _("No broader terms to confirm"),
         _("They come from wording such as “and other” or “包括”, and from terms that end alike."),
     )
-    words, confirm = (_("Broader term"), _("Kind"), about), desk.project.mining.confirm_narrower
+    words, confirm = (
+        (_("Broader term"), pgettext("narrower term", "Kind"), about),
+        desk.project.mining.confirm_narrower,
+    )
     return GroupsTab(desk, service, "hierarchy", confirm, words, nothing)
