@@ -15,7 +15,7 @@ from tlpdesk.errors import UserError
 from tlpdesk.formats.atomic import refuse_overwriting, replacing
 from tlpdesk.formats.inputs import ReadOptions
 from tlpdesk.formats.sheets import Rows, csv_bytes, write_xlsx
-from tlpdesk.i18n import _
+from tlpdesk.i18n import _, pgettext
 from tlpdesk.progress import Progress, silent
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Gate
@@ -222,7 +222,7 @@ class Reports:
             texts = reports.texts_of(db, figures.ledger.rows["document"].tolist())
             original = Original(layouts, texts, figures.ledger.columns)
             table = tagged_rows(figures, original, self._labels(db))
-        return _write_sheets(target, {_("Rows"): table})
+        return _write_sheets(target, {pgettext("sheet", "Rows"): table})
 
     def _target(self, path: File, suffixes: Sequence[str]) -> Path:
         target = Path(path)
