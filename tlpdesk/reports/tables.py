@@ -33,7 +33,7 @@ def report_sheets(
             sheets[_("{what} by {group}").format(what=name, group=grouped)] = [
                 [grouped, *header],
                 *(
-                    [ranking.group, *cells]
+                    [wording.value_name(ranking.group or ""), *cells]
                     for ranking in report.rankings
                     for cells in wording.table(report.setup, ranking, gaps)
                 ),
@@ -47,7 +47,11 @@ def report_sheets(
     if whole := lines.pop(None, None):
         sheets[_("Months")] = [heads, *whole]
     if lines:
-        each = ([group, *cells] for group, own in lines.items() for cells in own)
+        each = (
+            [wording.value_name(group or ""), *cells]
+            for group, own in lines.items()
+            for cells in own
+        )
         sheets[_("{what} by {group}").format(what=_("Months"), group=grouped)] = [
             [grouped, *heads],
             *each,

@@ -159,7 +159,9 @@ class FailuresTab(QWidget):
         listed = dict.fromkeys([*report.groups[:_LISTED_GROUPS], *(self._only or ())])
         fixed = [(_("Side by side"), _EACH), (_("All together"), _WHOLE)]
         only = _EACH if self._only is None else self._only[0] if self._only else _WHOLE
-        set_options(self.only, [*fixed, *((name, name) for name in listed)], only)
+        set_options(
+            self.only, [*fixed, *((wording.value_name(name), name) for name in listed)], only
+        )
         self.only.setEnabled(bool(report.groups))
         cards = report.rankings if self._only else [report.whole, *report.rankings]
         self.chart.present(used, cards, self.pick)
