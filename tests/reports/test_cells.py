@@ -133,3 +133,10 @@ def test_no_cell_breaks_the_readers(cell):
     for meanings in (number_meanings, date_meanings):
         read = read_column([cell], meanings)
         assert not (read.unreadable[0] and np.isfinite(read.values[0]))
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"), [("500元整", 500), ("2.5 hrs.", 2.5), ("1h 30m", 1.5), ("2小时15分", 2.25)]
+)
+def test_round_sums_and_durations_in_words(cell, value):
+    assert read_column([cell], number_meanings).values.tolist() == [value]

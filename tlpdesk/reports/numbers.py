@@ -16,12 +16,15 @@ _NUMBER = re.compile(
     rf"""(?P<lead>[-−–+(]?)\ ?(?P<before>{_CURRENCY})?\ ?(?P<inner>[-−–(]?)\ ?
     (?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?)(?:e(?P<power>[-+]?\d{{1,2}}))?(?:,-)?
     \ ?(?P<scale>百万|千万|[千万萬亿]|k(?!r))?\ ?(?P<after>{_CURRENCY}|{_MEASURE})?
-    \ ?(?P<trail>[-)]?)\ ?(?P<last>{_CURRENCY})?""",
+    \ ?(?P<trail>[-)]?)\ ?(?P<last>{_CURRENCY})?(?:整|(?<=[a-z])\.)?""",
     re.VERBOSE | re.ASCII,
 )
 # A spreadsheet's accounting format shows zero as a dash after the currency.
 _NOUGHT = re.compile(rf"(?:{_CURRENCY}) ?-|- ?(?:{_CURRENCY})")
 _CLOCK = re.compile(r"(\d{1,6}):([0-5]\d)(?::([0-5]\d))?", re.ASCII)
+_HOURS_AND_MINUTES = re.compile(
+    r"(\d{1,6}) ?(?:h|hrs?|小时) ?([0-5]?\d) ?(?:m|mins?|分钟?)?", re.ASCII
+)
 # A style is named by its decimal mark. Indian figures are grouped in twos before the last three.
 _STYLES = {
     mark: re.compile(
@@ -42,11 +45,11 @@ _SAME_UNIT = {
 
 
 def number_meanings(cell: Cell) -> Meanings:
-    """A duration such as "1:30" is in hours."""
+    """A duration such as "1:30" or "1h 30m" is in hours."""
     if not isinstance(cell, str):
         return dict.fromkeys(_STYLES, float(cell)) if math.isfinite(cell) else {}
     if not (found := _NUMBER.fullmatch(cell)):
-        if clock := _CLOCK.fullmatch(cell):
+        if clock := _CLOCK.fullmatch(cell) or _HOURS_AND_MINUTES.fullmatch(cell):
             hours = sum(int(part or 0) / 60**at for at, part in enumerate(clock.groups()))
             return dict.fromkeys(_STYLES, hours)
         return dict.fromkeys(_STYLES, 0.0) if _NOUGHT.fullmatch(cell) else {}

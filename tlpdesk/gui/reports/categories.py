@@ -77,7 +77,7 @@ class CategoriesTab(QStackedWidget):
         self._holders: dict[str, Holders] = {}
         self.set, self.representation = choice(_("Set")), choice(_("Learn from"))
         for box in (self.set, self.representation):
-            box.setMinimumWidth(180)
+            box.setMinimumWidth(190)
         self.train = button(_("Train and fill in"), self._train, icon="train", role="primary")
         self.export = button(_("Export…"), self._export, icon="export")
         self.columns = QMenu(self)

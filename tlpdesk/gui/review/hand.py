@@ -92,26 +92,19 @@ class RulingHand(Hand):
             for index in range(len(versions))
         ]
         if own.state is State.TODO and versions:
-            start = disputes.agreed(versions)
-            categories = start.categories + self._unopposed(own.categories)
-            own = replace(
-                start, words=own.words or start.words, note=own.note, categories=categories
-            )
+            start = self.completed(disputes.agreed(versions))
+            own = replace(start, words=own.words or start.words, note=own.note)
         if any(self.cuts) and own.words is None:
             own = replace(own, words=next(version.words for version in versions if version.words))
         self.take(replace(passage, annotation=own))
 
-    def _unopposed(self, categories: Sequence[str]) -> tuple[str, ...]:
-        """Those of the sets in which no version has chosen."""
-        chosen = {set_of(name) for version in self.versions for name in version.categories}
-        return tuple(name for name in categories if set_of(name) not in chosen)
-
     def completed(self, version: Annotation) -> Annotation:
         """With the categories that annotators never saw, such as a column's, wherever it has
-        none of their set."""
+        none of their set. Once there is a ruling, those are its own in the sets they left alone."""
         own = self.stored.annotation
-        others = own.categories if own.state is State.TODO else self._unopposed(own.categories)
-        return replace(version, categories=filled_in(version.categories, others))
+        chosen = {set_of(name) for other in self.versions for name in other.categories}
+        unseen = (c for c in own.categories if own.state is State.TODO or set_of(c) not in chosen)
+        return replace(version, categories=filled_in(version.categories, unseen))
 
     @property
     def suggested_categories(self) -> tuple[str, ...]:
