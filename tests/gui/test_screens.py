@@ -1,4 +1,6 @@
-from PySide6.QtCore import QEvent, QObject
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
 
 from tlpdesk.gui.commands import COMMANDS
@@ -29,3 +31,38 @@ def test_every_screen_opens_in_the_window_and_fits_a_small_display(showing):
     finally:
         QApplication.instance().removeEventFilter(strays)
     assert strays.seen == []
+
+
+def test_brief_news_covers_no_work_and_a_failure_stands_out(showing):
+    ui = showing("pump leak")
+    toast, bar = ui.window.toast, ui.window.workspace.status
+    top = bar.mapTo(ui.window, QPoint()).y()
+    ui.desk.say("Accept the term oil leak", "Undo")
+    assert toast.y() >= top
+    assert toast.geometry().bottom() < ui.window.height()
+    ui.desk.fail("The disk is full.")
+    assert toast.geometry().bottom() < top
+
+
+def test_a_file_dialog_opens_where_it_was_last_left(showing, tmp_path):
+    ui = showing("pump leak")
+    (path := tmp_path / "far" / "b.txt").parent.mkdir()
+    path.write_text("seal worn")
+    ui.press("Ctrl+I")
+    ui.choose(path)
+    ui.dialog().reject()
+    ui.settle()
+    ui.press("Ctrl+I")
+    assert Path(ui.dialog().directory().path()) == path.parent
+
+
+def test_the_scheme_counts_relations_before_they_are_deleted(showing):
+    spans = [{"start": 0, "end": 4, "label": "Item"}, {"start": 5, "end": 9, "label": "Problem"}]
+    linked = {"spans": spans, "relations": [{"head": 0, "tail": 1, "label": "suffers"}]}
+    ui = showing({"text": "pump leak"} | linked, {"text": "seal worn"} | linked, "no links")
+    ui.press("Ctrl+L")
+    scheme = ui.dialog()
+    scheme.tabs.setCurrentIndex(1)
+    ui.settle()
+    scheme.search.setText("suffers")
+    assert scheme.list.currentItem().data(Qt.ItemDataRole.UserRole + 1) == "2"

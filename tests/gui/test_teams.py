@@ -1,8 +1,11 @@
 import pytest
 from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtGui import QAction
 
 from tlpdesk import Project, Span, State, userdata
+from tlpdesk.errors import UserError
 from tlpdesk.gui.passage.arcs import link_sentence, name_box
+from tlpdesk.gui.welcome import NameDialog
 from tlpdesk.location import Location
 from tlpdesk.project.samples import sample_project
 
@@ -63,7 +66,43 @@ def test_three_people_make_the_round_trip_by_file(showing, tmp_path):
     ui.click(team.pack)
     ui.choose(tmp_path / "bo.tlp")
     ui.open(tmp_path / "bo.tlp")
+    ui.until(lambda: ui.window.workspace._buttons["review"].text().split() == ["Review", "1"])
     assert "Reason: Oil is used up." in ui.screen("review").bench.story.text()
+
+
+def test_a_pack_asks_for_no_name(ui, project, write, tmp_path):
+    project.import_files(write("a.txt", "pump leak"))
+    project.team.assign(["ann"], overlap=0)
+    project.packs.pack("ann", tmp_path / "ann.tlp")
+    ui.open(tmp_path / "ann.tlp", name="")
+    assert ui.desk.standing.person.name == "ann"
+    ui.window.open_project(project.location)
+    assert isinstance(ui.dialog(), NameDialog)
+
+
+def test_a_newcomer_to_a_shared_project_can_only_look_and_then_join(ui, project, write):
+    done = version(None, [("oil pump", "Item", False), ("leak", "Problem", False)], [])
+    del done["annotator"]
+    project.import_files(write("a.jsonl", [done, {"text": "seal worn"}]))
+    project.team.assign(["ann"], overlap=0)
+    before = project.version
+    ui.open(project.location, "eve")
+    assert ui.desk.project.passages.tally().passages == 0
+    ui.click(ui.dialog().look)
+    ui.settle()
+    tally = ui.desk.project.passages.tally()
+    assert (tally.passages, tally.labels) == (2, {"Item": 1, "Problem": 1})
+    ui.screen("annotate")
+    ui.press("Right 1 Return")
+    ui.settle()
+    with pytest.raises(UserError, match="only looking"):
+        ui.desk.project.annotate(ui.desk.project.passages[2], [])
+    assert project.version == before
+    ui.window.findChild(QAction, "identity").trigger()
+    ui.dialog()
+    ui.press("Down Return")
+    ui.settle()
+    assert ui.desk.standing.person.name == "ann"
 
 
 def test_one_span_is_taken_by_key_and_applied_to_its_twins(ui, review):

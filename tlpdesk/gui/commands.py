@@ -53,6 +53,7 @@ _TABLE = [
         ("import", _("Import…"), "Ctrl+I"),
         ("import_folder", _("Import a folder…")),
         ("export", _("Export…"), "Ctrl+E"),
+        ("share", _("Share out…")),
         ("merge", _("Merge packs…")),
         ("restore", _("Restore from a backup…")),
         ("identity", _("Work as someone else…")),

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QProgressBar,
     QPushButton,
+    QScrollArea,
     QStyledItemDelegate,
     QVBoxLayout,
     QWidget,
@@ -104,6 +105,18 @@ def button(
         made.setToolTip(tooltip(tip))
     if action:
         made.clicked.connect(lambda: action())
+    return made
+
+
+def retitle(shown: QPushButton, title: str) -> None:
+    """For a button with an icon. A screen reader hears the new title too."""
+    shown.setText(literal(f" {title}"))
+    shown.setAccessibleName(title)
+
+
+def scroller(name: str) -> QScrollArea:
+    made = QScrollArea(widgetResizable=True)
+    made.setAccessibleName(name)
     return made
 
 

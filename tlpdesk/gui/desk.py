@@ -186,7 +186,7 @@ class Desk(QObject):
     def save(self, passage: Passage, annotation: Annotation, title: str) -> Passage:
         """Give the passage as it now looks. The write follows, and is retried until it holds."""
         if self.standing.read_only:
-            self.say(_("This is a read-only copy."))
+            self.say(self.standing.why_read_only)
             return passage
 
         def settle() -> None:

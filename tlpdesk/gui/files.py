@@ -33,6 +33,10 @@ class _Icons(QAbstractFileIconProvider):
 _icons = cache(_Icons)
 
 
+# Where each kind of dialog was last left, by its title and the folder that it starts in.
+_left_in: dict[tuple[str, Path], Path] = {}
+
+
 def _dialog(
     parent: QWidget, title: str, mode: _Mode, then: Callable[[list[Path]], object]
 ) -> QFileDialog:
@@ -50,8 +54,16 @@ def _dialog(
     return dialog
 
 
+def _folder_of(dialog: QFileDialog) -> Path:
+    chosen = Path(dialog.selectedFiles()[0])
+    return chosen if chosen.is_dir() else chosen.parent
+
+
 def _open(dialog: QFileDialog, folder: Path, kinds: str = "", name: str = "") -> None:
     """`name` is what to propose for a new file."""
+    key = dialog.windowTitle(), folder
+    dialog.accepted.connect(lambda: _left_in.update({key: _folder_of(dialog)}))
+    folder = _left_in.get(key, folder)
     dialog.setDirectory(
         str(next(path for path in (folder, *folder.absolute().parents) if path.is_dir()))
     )

@@ -6,11 +6,11 @@ from itertools import groupby
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from tlpdesk.gui import commands
 from tlpdesk.gui.commands import COMMANDS, key_name
-from tlpdesk.gui.controls import Dialog, Item, button, column, literal, panel, row, text
+from tlpdesk.gui.controls import Dialog, Item, button, column, literal, panel, row, scroller, text
 from tlpdesk.gui.theme import XL, M, S
 from tlpdesk.i18n import _
 
@@ -39,7 +39,7 @@ class KeySheet(Dialog):
                 key.setAutoDefault(False)
                 shortest.append(row(text(own.title), None, key))
             shortest.append(M)
-        sheet = QScrollArea(widgetResizable=True)
+        sheet = scroller(_("Keys"))
         lists = ((column(*items, None, gap=3), 1) for items in columns)
         sheet.setWidget(panel(row(*lists, gap=XL, margins=(0, 0, S, 0))))
         about = _(

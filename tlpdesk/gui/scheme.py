@@ -29,6 +29,7 @@ from tlpdesk.gui.controls import (
     labelled,
     menu_button,
     panel,
+    retitle,
     row,
     text,
 )
@@ -83,6 +84,7 @@ class SchemeDialog(Dialog):
         super().__init__(parent, _("Scheme"))
         self._desk, self._labels = desk, desk.project.labels
         self._shown = Label("")
+        self._uses: dict[Kind, dict[str, int]] = {}
         self.search, self.list = (
             field(_("Find a label, or name a new one"), search=True),
             LabelList(kind),
@@ -164,8 +166,10 @@ class SchemeDialog(Dialog):
         self._colours.setVisible(kind is Kind.SPAN)
         _title, prompt, deleting = _KINDS[kind]
         self.search.setPlaceholderText(prompt)
-        self.delete.setText(" " + deleting)
+        self.search.setAccessibleName(prompt)
+        retitle(self.delete, deleting)
         self._refresh()
+        self._count()
 
     def _connect(self) -> None:
         self.search.textChanged.connect(self._refresh)
@@ -213,11 +217,24 @@ class SchemeDialog(Dialog):
 
     def _refresh(self) -> None:
         self.list.filter(self._desk, self.search.text(), self._shown.name)
+        self._show_counts()
         self._show()
 
     def _count(self) -> None:
-        if tally := self._desk.tally:
+        def counted(uses: dict[str, int]) -> None:
+            if isValid(self):
+                self._uses[kind] = uses
+                self._show_counts()
+
+        kind = self.list.kind
+        if kind is not Kind.SPAN:
+            self._desk.read("uses", partial(self._labels.uses, kind), counted)
+        elif tally := self._desk.tally:
             self.list.set_counts(tally.labels)
+
+    def _show_counts(self) -> None:
+        if self.list.kind in self._uses:
+            self.list.set_counts(self._uses[self.list.kind])
 
     def _show(self) -> None:
         """What is being typed is left alone, unless another label is chosen."""

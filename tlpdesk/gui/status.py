@@ -1,4 +1,4 @@
-"""What the window says about itself: the status bar, and the message that floats above it."""
+"""What the window says about itself: the status bar, and the message that comes over it."""
 
 from functools import partial
 
@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QProgressBar, QWidget
 from tlpdesk.gui.commands import key_name
 from tlpdesk.gui.controls import Dialog, Line, button, literal, meter, panel, row, text
 from tlpdesk.gui.desk import Desk, Message
-from tlpdesk.gui.theme import XS, L, M, S
+from tlpdesk.gui.theme import SIDEBAR, XS, L, M, S
 from tlpdesk.i18n import _
 from tlpdesk.progress import Update
 
@@ -17,10 +17,13 @@ _MS_PER_CHARACTER = 50
 _MOST_LINES, _MOST_CHARACTERS = 8, 900
 _WIDEST_TOAST = 720
 _ABOVE_BOTTOM = 104
+# The status bar, and the margin that every screen leaves above it.
+_TALLEST_ON_BAR = 32 + M
 
 
 class Toast(QFrame):
-    """It floats, so that nothing moves when it comes. A failure stays until it is dismissed."""
+    """Nothing moves when it comes. Brief news lies on the status bar, where it covers no work.
+    The rest floats above, and a failure stays until it is dismissed."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -32,7 +35,8 @@ class Toast(QFrame):
         self.offer = button("", self._act, role="link")
         dismiss = button("", self.hide, icon="close", role="flat", tip=_("Dismiss"))
         self.more = button(_("Show all"), self._show_all, role="link")
-        self.setLayout(row((self._text, 1), self.more, self.offer, dismiss, margins=(L, S, S, S)))
+        self._row = row((self._text, 1), self.more, self.offer, dismiss)
+        self.setLayout(self._row)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
         self.hide()
@@ -71,14 +75,26 @@ class Toast(QFrame):
         widest = max(map(self._text.fontMetrics().horizontalAdvance, lines))
         links = (self.more, self.offer)
         offered = sum(link.sizeHint().width() + S for link in links if not link.isHidden())
-        width = min(widest + offered + 80, _WIDEST_TOAST, parent.width() - 2 * L)
-        height = self.heightForWidth(width)
+        wanted = widest + offered + 80
+        bar = parent.findChild(StatusBar)
+        if bar and bar.isVisible() and not self.message.failed:
+            width = min(wanted, bar.room())
+            if (height := self._height(width, 0)) <= _TALLEST_ON_BAR:
+                self.setGeometry(SIDEBAR + S, parent.height() - height, width, height)
+                return
+        width = min(wanted, _WIDEST_TOAST, parent.width() - 2 * L)
+        height = self._height(width, S)
         self.setGeometry(
             (parent.width() - width) // 2, parent.height() - height - _ABOVE_BOTTOM, width, height
         )
 
+    def _height(self, width: int, margin: int) -> int:
+        self._row.setContentsMargins(L, margin, S, margin)
+        return self.heightForWidth(width)
+
     def _show_all(self) -> None:
         dialog, notes = Dialog(self.window(), _("Notices")), QPlainTextEdit(readOnly=True)
+        notes.setAccessibleName(_("Notices"))
         notes.setPlainText(self.message.text)
         dialog.lay_out((notes, 1))
         dialog.resize(_WIDEST_TOAST, 460)
@@ -100,11 +116,10 @@ class StatusBar(QFrame):
         self.hint = text(role="muted")
         self._jobs = row(gap=L)
         self._meters: dict[str, tuple[QWidget, Line, QProgressBar]] = {}
-        keys = text(_("{key} all keys").format(key=key_name("keys")), "muted")
-        who = text(
-            desk.standing.person.name[:40] if not desk.standing.read_only else _("Read-only copy"),
-            "muted",
-        )
+        self._keys = keys = text(_("{key} all keys").format(key=key_name("keys")), "muted")
+        standing = desk.standing
+        reader = _("Only looking") if standing.only_looks else _("Read-only copy")
+        who = text(reader if standing.read_only else standing.person.name[:40], "muted")
         self.setLayout(
             row(who, (self.saving, 1), self._jobs, self.hint, keys, gap=L, margins=(M, 0, M, 0))
         )
@@ -112,6 +127,11 @@ class StatusBar(QFrame):
         desk.jobs.changed.connect(self._list_jobs)
         desk.jobs.progressed.connect(self._show_progress)
         self._show_saving()
+
+    def room(self) -> int:
+        """How wide a message may be, and leave each job its Cancel."""
+        jobs = sum(own.sizeHint().width() + L for own, *_parts in self._meters.values())
+        return self.width() - SIDEBAR - 2 * S - (jobs and jobs + self._keys.width() + M)
 
     def _show_saving(self) -> None:
         desk = self._desk

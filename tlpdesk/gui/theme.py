@@ -15,6 +15,7 @@ from tlpdesk.corpus.annotation import State
 from tlpdesk.i18n import _
 
 XS, S, M, L, XL = 4, 8, 12, 16, 24
+SIDEBAR = 168
 
 _FAMILIES = ["Segoe UI", "Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC", "Noto Sans"]
 

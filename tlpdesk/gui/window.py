@@ -40,6 +40,7 @@ from tlpdesk.gui.workspace import Workspace
 from tlpdesk.i18n import _
 from tlpdesk.location import SUFFIX, Location, Place
 from tlpdesk.project.backups import backups_of
+from tlpdesk.project.project import Project
 from tlpdesk.project.samples import sample_project
 
 _RECENT_KEPT = 20
@@ -91,7 +92,11 @@ class Window(QMainWindow):
         self._show_welcome()
 
     def open_project(self, path: Place, dropped: list[Path] | None = None) -> None:
-        self._with_name(lambda: self._leave(lambda: self._enter(Location.of(path), dropped)))
+        enter = partial(self._leave, lambda: self._enter(Location.of(path), dropped))
+        if self.preferences.name or _needs_no_name(path):
+            enter()
+        else:
+            self._with_name(enter)
 
     def open_sample(self, name: str) -> None:
         self._with_name(lambda: self.open_project(sample_project(name)))
@@ -247,7 +252,7 @@ class Window(QMainWindow):
         self._commands["close"].setEnabled(self.workspace is not None)
         standing = self.workspace.desk.standing if self.workspace else None
         self._commands["identity"].setEnabled(
-            bool(standing and not (standing.is_pack or standing.read_only))
+            bool(standing and (standing.only_looks or not (standing.is_pack or standing.read_only)))
         )
         for title, menu in self._menus.items():
             _fill(menu, title, actions)
@@ -314,6 +319,15 @@ class Window(QMainWindow):
             self._leave(lambda: QTimer.singleShot(0, self, self.close))
         else:
             self._save_preferences()
+
+
+def _needs_no_name(path: Place) -> bool:
+    """A pack is its owner's, and a read-only copy nobody's. Entering reports any failure."""
+    with suppress(Exception):
+        if not Location.of(path).is_server:
+            with Project.open(path) as project:
+                return (standing := project.standing()).is_pack or standing.read_only
+    return False
 
 
 def _fill(menu: QMenu, title: str, actions: dict[str, QAction]) -> None:

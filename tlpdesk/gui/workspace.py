@@ -5,7 +5,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QPushButton, QStackedWidget, QWidget
 
@@ -23,15 +23,17 @@ from tlpdesk.gui.documents.screen import DocumentsScreen
 from tlpdesk.gui.review.screen import ReviewScreen
 from tlpdesk.gui.scheme import SchemeDialog
 from tlpdesk.gui.status import StatusBar
+from tlpdesk.gui.team.dialogs import share_out
 from tlpdesk.gui.team.packs import choose_packs
 from tlpdesk.gui.team.screen import TeamScreen
-from tlpdesk.gui.theme import L, M, S
+from tlpdesk.gui.theme import SIDEBAR, L, M, S
 from tlpdesk.i18n import _
 
 # Their libraries take a while to load.
 _LOADED_LATE = ("models", "terms", "search", "explore", "graph", "reports")
-_FOR_DECIDERS = ("import", "import_folder", "scheme", "models", "suggestions")
+_FOR_DECIDERS = ("import", "import_folder", "scheme", "models", "suggestions", "share")
 _FOR_WRITERS = ("review", "team", "undo", "redo")
+_RECOUNT_MS = 1000
 # What the status bar teaches on a screen with no `hints` of its own. An id stands for its key.
 _HINTS = {
     "annotate": {
@@ -80,6 +82,7 @@ class Workspace(QWidget):
                 "train": desk.train,
                 "suggestions": lambda: SuggestionsDialog(self, desk).open(),
                 "find": self._find,
+                "share": self._share_out,
                 "merge": partial(choose_packs, self, desk),
                 **{name: partial(self.show_screen, name) for name in self._makers},
             },
@@ -102,12 +105,18 @@ class Workspace(QWidget):
         sidebar = panel(
             column(title, S, *self._buttons.values(), None, gap=2, margins=(S, L, S, S)), "sidebar"
         )
-        sidebar.setFixedWidth(168)
+        sidebar.setFixedWidth(SIDEBAR)
         self.setLayout(column((row(sidebar, (self._stack, 1), gap=0), 1), self.status, gap=0))
         desk.visit.connect(self._visit)
         desk.review.connect(self._review)
         desk.edit_relations.connect(lambda: SchemeDialog(self, desk, Kind.RELATION).open())
+        self._recount = QTimer(self, singleShot=True)
+        self._recount.timeout.connect(
+            lambda: desk.read(self, lambda: len(desk.project.review.overruled()), self._show_count)
+        )
         desk.counted.connect(self._count_waiting)
+        desk.changed.connect(self._count_rulings)
+        self._count_rulings()
 
     def _nav_button(self, name: str) -> QPushButton:
         made = command_button(
@@ -164,6 +173,9 @@ class Workspace(QWidget):
         start = self.desk.project.location.folder
         files.choose_folder(self, _("Import a folder"), start, lambda own: self.import_files([own]))
 
+    def _share_out(self) -> None:
+        share_out(self.show_screen("team"), self.desk)
+
     def _find(self) -> None:
         """In the screen's own search box, if it has one."""
         box = _search_box(self._stack.currentWidget()) or _search_box(self.show_screen("documents"))
@@ -181,7 +193,17 @@ class Workspace(QWidget):
         screen.show_list(title, ids)
 
     def _count_waiting(self) -> None:
-        waiting = self.desk.tally.waiting if self.desk.tally else 0
+        """Disputes wait for a decision-maker, and rulings for an annotator."""
+        if self.desk.standing.decides:
+            self._show_count(self.desk.tally.waiting if self.desk.tally else 0)
+
+    def _count_rulings(self) -> None:
+        """It reads all of the annotator's work, so a busy team's changes are taken together."""
+        standing = self.desk.standing
+        if not (standing.decides or standing.read_only or self._recount.isActive()):
+            self._recount.start(_RECOUNT_MS)
+
+    def _show_count(self, waiting: int) -> None:
         self._buttons["review"].setText(
             f"  {COMMANDS['review'].title}" + (f"   {waiting:,}" if waiting else "")
         )

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
 from os import PathLike
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -56,6 +57,16 @@ class Labels:
             ids = [id_ for id_, found in self._gate.codec(db).names.items() if found == name]
             texts = Counter(passages.mention_texts(db, self._gate.standing(db).view, ids, 200))
         return [text for text, _n in texts.most_common(count)]
+
+    def uses(self, kind: Literal[Kind.RELATION, Kind.CATEGORY]) -> dict[str, int]:
+        """How many relations have each type, or passages each category. The tally has spans."""
+        with self._gate.database.read() as db:
+            view, codec = self._gate.standing(db).view, self._gate.codec(db)
+            part = "relations" if kind is Kind.RELATION else "categories"
+            found = (codec.decode(body, 0) for body in passages.bodies_with(db, view, part))
+            if kind is Kind.RELATION:
+                return Counter(link.label for own in found for link in own.relations)
+            return Counter(name for own in found for name in own.categories)
 
     def add(self, label: Label | str) -> Change:
         label = Label(label) if isinstance(label, str) else label

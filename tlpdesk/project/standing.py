@@ -11,6 +11,8 @@ from tlpdesk.store.passages import View, view_of
 
 # The settings that mark a file as one person's pack, or as a copy to read.
 OWNER, READ_ONLY = "owner", "read-only"
+# The user who only looks. No person can be called this, since a name never starts with a space.
+ONLOOKER = " onlooker"
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,17 @@ class Standing:
     @property
     def decides(self) -> bool:
         return self.person.role is Role.DECISION_MAKER and not self.read_only
+
+    @property
+    def only_looks(self) -> bool:
+        """Whether it is read-only by the user's own choice."""
+        return self.person.name == ONLOOKER
+
+    @property
+    def why_read_only(self) -> str:
+        if self.only_looks:
+            return _("You are only looking. To edit, choose File > Work as someone else.")
+        return _("This is a read-only copy. Ask for a pack if you are to annotate.")
 
     @property
     def blind(self) -> bool:
@@ -43,7 +56,7 @@ class Standing:
 
     def require_deciding(self) -> None:
         if self.read_only:
-            raise UserError(_("This is a read-only copy. Ask for a pack if you are to annotate."))
+            raise UserError(self.why_read_only)
         if not self.decides:
             raise UserError(
                 _(
@@ -80,7 +93,7 @@ def standing_of(db: Connection, user: str, known: str) -> Standing:
     unless the work has been shared out. `known` is the id that the user was last found to have,
     which outlasts a change of name."""
     owner, shared_out = rows.get_setting(db, OWNER), team.is_shared_out(db)
-    if rows.get_setting(db, READ_ONLY):
+    if rows.get_setting(db, READ_ONLY) or user == ONLOOKER:
         return Standing(Person("", user, Role.DECISION_MAKER), False, False, True)
     by_id = {person.id: person for person in people(db, former=bool(owner))}
     person = by_id.get(owner or known) or find_person(db, user)

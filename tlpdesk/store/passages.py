@@ -221,6 +221,12 @@ def tally(db: Connection, view: View, codec: Codec) -> Tally:
     return Tally(counts, dict(labels), waiting or 0)
 
 
+def bodies_with(db: Connection, view: View, part: str) -> Iterator[str]:
+    """The annotations that have any of this part, such as "relations"."""
+    query = sa.select(view.body).select_from(view.tables)
+    yield from db.scalars(query.where(LIVE, view.body.contains(f'"{part}":')))
+
+
 def mention_texts(db: Connection, view: View, ids: Sequence[str], limit: int) -> list[str]:
     """The text of the latest spans that have one of these labels."""
     m = mentions.c

@@ -159,7 +159,10 @@ class DocumentsScreen(QStackedWidget):
 
     def _list(self, sources: dict[str, list[str]]) -> None:
         passages = self._desk.project.passages
+        was_empty = self.currentWidget() is self._empty
         self.setCurrentWidget(self._listing if sources else self._empty)
+        if was_empty and sources and self.isVisible():
+            self.table.setFocus()
         set_options(self.source, [(_("Any file"), ""), *((name, name) for name in sources)])
         labels = sorted(self._desk.labels)
         set_options(self.label, [(_("Any label"), ""), *((name, name) for name in labels)])

@@ -3,9 +3,19 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QScrollArea
+from PySide6.QtWidgets import QFrame
 
-from tlpdesk.gui.controls import Line, button, column, field, panel, row, set_options, text
+from tlpdesk.gui.controls import (
+    Line,
+    button,
+    column,
+    field,
+    panel,
+    row,
+    scroller,
+    set_options,
+    text,
+)
 from tlpdesk.gui.explore.checklist import edit_probe
 from tlpdesk.gui.explore.questions import MATCHINGS, PROBE_KINDS, QUESTIONS, example
 from tlpdesk.gui.explore.session import Session, Tab, wide_choice
@@ -87,7 +97,7 @@ class NearestTab(Tab):
         self.column = wide_choice(_("The column that names subjects or people"), 12)
         tip = _("Keep this question, with the answers that you expect, in the Checklist")
         self.save = button(_("Add to the checklist…"), self._save, role="link", tip=tip)
-        self.about, self._row, area = Line(), row(gap=M), QScrollArea(widgetResizable=True)
+        self.about, self._row, area = Line(), row(gap=M), scroller(_("Nearest"))
         area.setWidget(panel(self._row))
         asking = (self.kind, (self.query, 1), self.how, self.column, button(_("Ask"), self._ask))
         below = row((self.about, 1), self.save)

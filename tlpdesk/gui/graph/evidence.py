@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from tlpdesk.corpus.annotation import Relation
 from tlpdesk.graph import wording
 from tlpdesk.graph.context import excerpt
 from tlpdesk.graph.values import Evidence, Fact
-from tlpdesk.gui.controls import Line, button, column, panel, row, text
+from tlpdesk.gui.controls import Line, button, column, panel, row, scroller, text
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.passage.scene import Scene
 from tlpdesk.gui.passage.view import MARGIN, PassageView
@@ -57,7 +57,7 @@ class EvidencePanel(QWidget):
         self.reach = wrapped(
             _("A verdict holds for this fact in all the other passages too."), "muted"
         )
-        self.cards = QScrollArea(widgetResizable=True)
+        self.cards = scroller(_("Passages"))
         self.cards.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusProxy(self.cards)
         returning = button(_("Back to the facts"), back, icon="back", role="flat")

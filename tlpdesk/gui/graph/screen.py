@@ -29,7 +29,9 @@ from tlpdesk.i18n import _
 
 _ZOOM = 1.25
 _EDITS = ("graph_rename", "graph_merge", "graph_split")
-_OWN_ONLY = _("An annotator sees only their own. Ask a decision-maker for a read-only copy of all.")
+_OWN_ONLY = _(
+    "An annotator sees only their own. For all, choose File > Work as someone else > Only look."
+)
 
 
 def _press(shown: QPushButton) -> None:

@@ -27,6 +27,7 @@ class Plot(QWidget):
         self.points: tuple[Sequence[float], Sequence[float]] = (), ()
         self._canvas = canvas = pg.PlotWidget(enableMenu=False)
         canvas.setMouseEnabled(False, False)
+        canvas.setAccessibleName(_("Curves"))
         canvas.hideButtons()
         canvas.showGrid(y=True, alpha=0.15)
         self._line = canvas.plot(antialias=True)

@@ -147,6 +147,8 @@ class ModelsScreen(QStackedWidget):
         in_use = {run.id for words in (False, True) if (run := self._models.chosen(segments=words))}
         if (runs, in_use) != (self.runs, self._in_use):
             keeps = before in runs and runs[0] == self.runs[0]
+            if runs and not self.runs and _COMPARE not in self._desk.jobs.running:
+                self.results.setCurrentIndex(0)
             self.runs, self._in_use = runs, in_use
             self._list_runs()
             self.table.selectRow(runs.index(before) if before and keeps else 0)
@@ -169,6 +171,7 @@ class ModelsScreen(QStackedWidget):
         self.table.fit_rows(_RUNS_IN_SIGHT)
         self.table.setVisible(bool(runs))
         self._for_run.setVisible(bool(runs))
+        self.setFocusProxy(self.table if runs else self.results)
         if not runs:
             self.results.setCurrentIndex(self.results.count() - 1)
 

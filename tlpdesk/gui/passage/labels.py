@@ -111,7 +111,7 @@ class LabelList(QListWidget):
         self.blockSignals(False)
 
     def set_counts(self, counts: Mapping[str, int]) -> None:
-        for item in map(self.item, range(self.count() if self.kind is Kind.SPAN else 0)):
+        for item in map(self.item, range(self.count())):
             item.setData(_COUNT, f"{counts.get(item.text(), 0):,}")
 
     def current_name(self) -> str:
@@ -130,7 +130,8 @@ class LabelList(QListWidget):
         if typed == self._typed and keep in labels and keep not in names:
             names.append(keep)
         self.fill((labels[name] for name in names), keep)
-        self.set_counts(counts)
+        if self.kind is Kind.SPAN:
+            self.set_counts(counts)
         if (typed.strip() and typed != self._typed) or not self.currentItem():
             self.setCurrentRow(0)
         self._typed = typed

@@ -9,10 +9,21 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QSpinBox,
 
 from tlpdesk.corpus.people import Person, Role
 from tlpdesk.errors import UserError
-from tlpdesk.gui.controls import Dialog, choice, field, labelled, panel, row, text
+from tlpdesk.gui.controls import (
+    Dialog,
+    button,
+    choice,
+    field,
+    labelled,
+    panel,
+    row,
+    set_options,
+    text,
+)
 from tlpdesk.gui.desk import Desk
 from tlpdesk.i18n import _, pgettext
 from tlpdesk.location import Location
+from tlpdesk.project.standing import ONLOOKER
 from tlpdesk.project.team import ROLE_NAMES
 
 
@@ -135,6 +146,13 @@ class ShareDialog(Dialog):
             )
 
 
+def share_out(parent: QWidget, desk: Desk) -> None:
+    def show(left: int) -> None:
+        ShareDialog(parent, desk, left).open()
+
+    desk.read("share out", lambda: len(desk.project.team.unassigned()), show)
+
+
 class IdentityDialog(Dialog):
     def __init__(self, parent: QWidget, desk: Desk, then: Callable[[str], object]) -> None:
         super().__init__(parent, _("Who are you here?"))
@@ -147,14 +165,25 @@ class IdentityDialog(Dialog):
             options.insert(0, (_("{name}  (new to this project)").format(name=own), own))
         self.person = choice(_("Name"), options)
         about = _("Your work is kept under this name. The choice is remembered on this PC.")
+        looking = _(
+            "Not here to label? Only look: you can ask the graph, search and read the reports on "
+            "all of the text, and change nothing."
+        )
+        self.look = button(_("Only look"), self._look, icon="search")
         self.lay_out(
             text(_("Who are you here?"), "title"),
             text(about, "muted", wrap=True),
             self.person,
+            text(looking, "muted", wrap=True),
             confirm=_("Continue"),
+            extra=[self.look],
         )
         self.setFixedWidth(460)
         self.accepted.connect(lambda: then(self.person.currentData()))
+
+    def _look(self) -> None:
+        set_options(self.person, [("", ONLOOKER)])
+        self.accept()
 
 
 class ServerDialog(Dialog):

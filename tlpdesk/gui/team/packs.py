@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tlpdesk.formats.atomic import unused_path
 from tlpdesk.gui import files
-from tlpdesk.gui.controls import Dialog, column, panel, text
+from tlpdesk.gui.controls import Dialog, column, panel, scroller, text
 from tlpdesk.gui.desk import Desk
 from tlpdesk.i18n import _
 from tlpdesk.jobs import tasks
@@ -68,7 +68,7 @@ def merge_packs(parent: QWidget, desk: Desk, paths: list[Path]) -> None:
         desk.offer_undo(change)
 
     def previewed(change: Change) -> None:
-        dialog, lines = Dialog(parent, _("Merge")), QScrollArea(widgetResizable=True)
+        dialog, lines = Dialog(parent, _("Merge")), scroller(_("Notices"))
         lines.setWidget(panel(column(text(str(change), wrap=True), None)))
         about = _("Nothing has changed yet. The merge is one undo step.")
         dialog.lay_out(

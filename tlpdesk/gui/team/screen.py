@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from tlpdesk.corpus.grid import Grid
 from tlpdesk.corpus.people import Role
 from tlpdesk.gui.commands import Handlers, command_button
-from tlpdesk.gui.controls import Item, Line, button, column, menu_button, row, text
+from tlpdesk.gui.controls import Item, Line, button, column, menu_button, retitle, row, text
 from tlpdesk.gui.desk import Desk
 from tlpdesk.gui.grids import GridTable
 from tlpdesk.gui.team import packs
@@ -27,11 +27,11 @@ class TeamScreen(QWidget):
         super().__init__()
         self._desk, self._team = desk, desk.project.team
         self.loads: list[Workload] = []
-        self._unassigned = 0
         self._measuring = self._stale = False
         self.people, self._summary = GridTable(_("People")), Line()
         self.agreement, self.advice = QTabWidget(), text(role="muted", wrap=True)
         self.merge = command_button(shared, "merge", _("Merge packs…"), icon="import", role="")
+        self.share = command_button(shared, "share", _("Share out…"), icon="team", role="primary")
         header, *parts = self._for_decider() if desk.standing.decides else self._for_annotator()
         title = row(text(_("Team"), "title"), L, (self._summary, 1), header)
         self.setLayout(column(title, self.people, *parts, gap=M, margins=(XL, L, XL, L)))
@@ -41,12 +41,6 @@ class TeamScreen(QWidget):
     def _for_decider(self) -> list[Item]:
         desk = self._desk
         self.add = button(_("Add a person…"), lambda: PersonDialog(self, desk).open(), icon="add")
-        self.share = button(
-            _("Share out…"),
-            lambda: ShareDialog(self, desk, self._unassigned).open(),
-            icon="team",
-            role="primary",
-        )
         self.pack = button(
             _("Pack their share…"),
             lambda: packs.write_pack(self, desk, self._chosen().person.name),
@@ -95,7 +89,7 @@ class TeamScreen(QWidget):
                 "work and their rulings, and keeps your edits."
             )
         )
-        self.merge.setText(" " + _("Merge a newer pack…"))
+        retitle(self.merge, _("Merge a newer pack…"))
         self.send = button(
             _("Save a copy to send…"),
             partial(packs.copy_to_file, self, self._desk),
@@ -123,7 +117,7 @@ class TeamScreen(QWidget):
             self._measure()
 
     def _show_people(self, found: tuple[list[Workload], int]) -> None:
-        loads, self._unassigned = found
+        loads, unassigned = found
         if loads != self.loads:
             added = [
                 at
@@ -135,9 +129,7 @@ class TeamScreen(QWidget):
             self.people.fit_rows(_PEOPLE_IN_SIGHT)
             self.people.selectRow(min(place, len(loads) - 1))
         if self._desk.standing.decides:
-            self._summary.set_text(
-                _("Passages still to share out: {n:,}").format(n=self._unassigned)
-            )
+            self._summary.set_text(_("Passages still to share out: {n:,}").format(n=unassigned))
             self._enable()
 
     def _enable(self) -> None:
@@ -170,6 +162,11 @@ class TeamScreen(QWidget):
             self._measuring = True
             self._desk.reader.submit("agreement", Task(measure, self._show_agreement, failed))
 
+    def _next_step(self) -> str:
+        if self._desk.project.location.is_server:
+            return ""
+        return _("Next, give each their pack, and merge the packs when they come back.") + "\n"
+
     def _show_agreement(self, grids: list[Grid[int]]) -> None:
         tabs, self._measuring = self.agreement, False
         while tabs.count() > len(grids):
@@ -191,7 +188,8 @@ class TeamScreen(QWidget):
                 "where they differ. A dash means undefined."
             )
             if grids
-            else _(
+            else self._next_step()
+            + _(
                 "Agreement shows here once two people have finished the same passage, and it has "
                 "been merged."
             )
