@@ -1,5 +1,6 @@
 """The faults that a user can fix. Any other exception is our bug."""
 
+import errno
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,6 +46,16 @@ class ConflictError(UserError):
     """Someone else changed an annotation after it was read."""
 
 
+# Python gives these in English whatever the language.
+_REASONS: dict[int | None, str] = {
+    errno.ENOENT: _("No such file or directory"),
+    errno.EACCES: _("Permission denied"),
+    errno.EISDIR: _("Is a directory"),
+    errno.ENOSPC: _("No space left on device"),
+    errno.EROFS: _("Read-only file system"),
+}
+
+
 @contextmanager
 def file_errors(path: str | PathLike[str]) -> Iterator[None]:
     """Turn the system's refusal to read or write `path` into a message that names it."""
@@ -57,4 +68,5 @@ def file_errors(path: str | PathLike[str]) -> Iterator[None]:
         # Windows refuses a file that is open in Excel in the same words as one that is forbidden.
         if sys.platform == "win32" and isinstance(error, PermissionError):
             words = _("{path}: {reason}. If another program has it open, close it there.")
-        raise UserError(words.format(path=path, reason=error.strerror or error)) from error
+        reason = _REASONS.get(error.errno) or error.strerror or error
+        raise UserError(words.format(path=path, reason=reason)) from error
