@@ -55,7 +55,7 @@ def coverage(report: Failures) -> str:
     rest = ngettext(
         "{n:,} of them rests on predictions.", "{n:,} of them rest on predictions.", own.predicted
     )
-    return f"{words}. {rest.format(n=own.predicted)}"
+    return _("{first}. {second}").format(first=words, second=rest.format(n=own.predicted))
 
 
 def untagged(report: Failures) -> str:
