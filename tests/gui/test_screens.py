@@ -40,6 +40,10 @@ def test_brief_news_covers_no_work_and_a_failure_stands_out(showing):
     ui.desk.say("Accept the term oil leak", "Undo")
     assert toast.y() >= top
     assert toast.geometry().bottom() < ui.window.height()
+    ui.desk.stalled = "The file is locked."
+    ui.desk.saving_changed.emit()
+    assert toast.geometry().bottom() < top
+    ui.desk.stalled = ""
     ui.desk.fail("The disk is full.")
     assert toast.geometry().bottom() < top
 

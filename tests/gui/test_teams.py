@@ -87,7 +87,7 @@ def test_a_newcomer_to_a_shared_project_can_only_look_and_then_join(ui, project,
     project.team.assign(["ann"], overlap=0)
     before = project.version
     ui.open(project.location, "eve")
-    assert ui.desk.project.passages.tally().passages == 0
+    assert "shared out to you" in ui.window.workspace.screens["documents"]._count.text
     ui.click(ui.dialog().look)
     ui.settle()
     tally = ui.desk.project.passages.tally()
@@ -103,6 +103,8 @@ def test_a_newcomer_to_a_shared_project_can_only_look_and_then_join(ui, project,
     ui.press("Down Return")
     ui.settle()
     assert ui.desk.standing.person.name == "ann"
+    ui.window.findChild(QAction, "identity").trigger()
+    assert not ui.dialog().look.isVisible()
 
 
 def test_one_span_is_taken_by_key_and_applied_to_its_twins(ui, review):

@@ -68,6 +68,10 @@ class Toast(QFrame):
         if self.message.offer == _("Undo") or self.message.fleeting:
             self.hide()
 
+    def make_way(self) -> None:
+        if self.isVisible():
+            self.place()
+
     def place(self) -> None:
         parent = self.parentWidget()
         assert parent is not None
@@ -77,7 +81,7 @@ class Toast(QFrame):
         offered = sum(link.sizeHint().width() + S for link in links if not link.isHidden())
         wanted = widest + offered + 80
         bar = parent.findChild(StatusBar)
-        if bar and bar.isVisible() and not self.message.failed:
+        if bar and bar.isVisible() and bar.room() > 0 and not self.message.failed:
             width = min(wanted, bar.room())
             if (height := self._height(width, 0)) <= _TALLEST_ON_BAR:
                 self.setGeometry(SIDEBAR + S, parent.height() - height, width, height)
@@ -129,7 +133,9 @@ class StatusBar(QFrame):
         self._show_saving()
 
     def room(self) -> int:
-        """How wide a message may be, and leave each job its Cancel."""
+        """How wide a message may be, and leave in sight each job and any failure to save."""
+        if self._desk.stalled:
+            return 0
         jobs = sum(own.sizeHint().width() + L for own, *_parts in self._meters.values())
         return self.width() - SIDEBAR - 2 * S - (jobs and jobs + self._keys.width() + M)
 
@@ -167,6 +173,7 @@ class StatusBar(QFrame):
             title.set_text(update.message or name)
             bar.setRange(0, 0)
         else:
-            title.set_text(f"{name} {update.message} {update.fraction:.0%}".replace("  ", " "))
+            stage = "" if update.message in name else f" · {update.message}"
+            title.set_text(f"{name}{stage} {update.fraction:.0%}")
             bar.setRange(0, 100)
             bar.setValue(int(100 * update.fraction))

@@ -161,6 +161,8 @@ class Window(QMainWindow):
         workspace.switched.connect(self.toast.retire)
         desk.recovered.connect(self.toast.hide)
         desk.saved.connect(self.toast.withdraw_offer)
+        desk.saving_changed.connect(self.toast.make_way)
+        desk.jobs.changed.connect(self.toast.make_way)
         self.toast.hide()
         self.setCentralWidget(workspace)
         workspace.show()  # A screen that is not yet shown loses the focus as a dialog closes.

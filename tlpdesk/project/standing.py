@@ -45,6 +45,11 @@ class Standing:
         return self.person.role is Role.ANNOTATOR and not self.is_pack
 
     @property
+    def may_look(self) -> bool:
+        """Looking shows other people's finished work, so it is not offered to an annotator."""
+        return not (self.blind and self.person.id)
+
+    @property
     def view(self) -> View:
         annotates = self.person.role is Role.ANNOTATOR
         return view_of(self.person.layer, annotates and (self.shared_out or self.is_pack))

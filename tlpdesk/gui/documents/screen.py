@@ -201,11 +201,16 @@ class DocumentsScreen(QStackedWidget):
     def _show_count(self) -> None:
         count = len(self.rows.ids)
         words = ngettext("{n:,} passage listed", "{n:,} passages listed", count).format(n=count)
-        self._count.set_text(words if count else _("No passage matches. Clear a filter."))
+        if not count and (tally := self._desk.tally) and not tally.passages:
+            words = _("No passages have been shared out to you yet.")
+        elif not count:
+            words = _("No passage matches. Clear a filter.")
+        self._count.set_text(words)
         self._annotate.setEnabled(count > 0)
         self.remove.setEnabled(self.table.selectionModel().hasSelection())
 
     def _show_progress(self) -> None:
+        self._show_count()
         if tally := self._desk.tally:
             self._meter.setRange(0, max(1, tally.passages))
             self._meter.setValue(tally.of(State.DONE))

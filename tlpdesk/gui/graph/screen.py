@@ -26,12 +26,19 @@ from tlpdesk.gui.graph.service import Served
 from tlpdesk.gui.graph.side import LISTED, Side
 from tlpdesk.gui.theme import XL, XS, L, M, S
 from tlpdesk.i18n import _
+from tlpdesk.project.standing import Standing
 
 _ZOOM = 1.25
 _EDITS = ("graph_rename", "graph_merge", "graph_split")
-_OWN_ONLY = _(
-    "An annotator sees only their own. For all, choose File > Work as someone else > Only look."
-)
+
+
+def _own_only(standing: Standing) -> str:
+    if standing.may_look:
+        return _(
+            "An annotator sees only their own. For all, choose File > Work as someone else > "
+            "Only look."
+        )
+    return _("An annotator sees only their own. Ask a decision-maker for a read-only copy of all.")
 
 
 def _press(shown: QPushButton) -> None:
@@ -165,7 +172,7 @@ class GraphScreen(QStackedWidget):
         return empty_state(
             "graph",
             _("The graph grows from relations"),
-            f"{how} {_OWN_ONLY}" if self._desk.standing.blind else how,
+            f"{how} {_own_only(self._desk.standing)}" if self._desk.standing.blind else how,
             *(offers if self._desk.standing.decides else ()),
             command_button(shared, "annotate", _("Annotate"), icon="annotate", role="primary"),
         )
@@ -242,7 +249,8 @@ class GraphScreen(QStackedWidget):
             heading = _("The main nodes")
         self.side.show_answer(heading, answer, fresh=self._fresh is not None)
         said = wording.reading(answer), answer.message * answer.answered
-        size = size.format(s=summary) + f"     {_OWN_ONLY}" * self._desk.standing.blind
+        standing = self._desk.standing
+        size = size.format(s=summary) + f"     {_own_only(standing)}" * standing.blind
         self.reading.setText(" ".join(filter(None, said)) or size)
         full = _("The picture is full. Collapse a node, or use the table.")
         message = full if len(picture.facts) >= MOST else "" if answer.answered else answer.message

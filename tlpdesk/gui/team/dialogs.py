@@ -170,11 +170,14 @@ class IdentityDialog(Dialog):
             "all of the text, and change nothing."
         )
         self.look = button(_("Only look"), self._look, icon="search")
+        offer = text(looking, "muted", wrap=True)
+        for part in () if desk.standing.may_look else (offer, self.look):
+            part.hide()
         self.lay_out(
             text(_("Who are you here?"), "title"),
             text(about, "muted", wrap=True),
             self.person,
-            text(looking, "muted", wrap=True),
+            offer,
             confirm=_("Continue"),
             extra=[self.look],
         )
