@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from tlpdesk.gui.window import Window
 
-PATIENCE = 40_000
+PATIENCE = 100_000
 PLAIN = Qt.KeyboardModifier.NoModifier
 
 

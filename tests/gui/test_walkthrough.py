@@ -55,7 +55,8 @@ def test_from_a_sample_to_a_bio_corpus(ui, tmp_path, monkeypatch, sample, label)
 
     ui.press("Ctrl+E")
     ui.dialog().format.setFocus()
-    ui.press("Down Return")
+    ui.type("BIO")
+    ui.press("Return")
     ui.choose(tmp_path / "corpus.bio")
     passages = (tmp_path / "corpus.bio").read_text("utf-8").strip().split("\n\n")
     assert len(passages) == done + 2
