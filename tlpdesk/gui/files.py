@@ -10,6 +10,7 @@ from PySide6.QtGui import QAbstractFileIconProvider, QIcon
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from tlpdesk.gui import theme
+from tlpdesk.i18n import _
 
 _Mode = QFileDialog.FileMode
 
@@ -46,6 +47,9 @@ def _dialog(
         dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
         dialog.setIconProvider(_icons())
         dialog.setViewMode(QFileDialog.ViewMode.List)
+        # Qt's Chinese catalogue lacks these two.
+        dialog.setLabelText(QFileDialog.DialogLabel.LookIn, _("&Look in:"))
+        dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of &Type:"))
         dialog.resize(780, 480)
     dialog.setFileMode(mode)
     dialog.accepted.connect(
