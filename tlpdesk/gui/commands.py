@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QPushButton, QWidget
 
@@ -267,7 +267,7 @@ def refusal(id_: str, key: str) -> str:
 def key_name(id_: str) -> str:
     keys = _keys(id_)
     name = QKeySequence(keys[0]).toString(QKeySequence.SequenceFormat.NativeText) if keys else ""
-    return name.replace("Return", "Enter")
+    return name.replace(QCoreApplication.translate("QShortcut", "Return"), "Enter")
 
 
 def bind(
