@@ -33,7 +33,7 @@ class PersonDialog(Dialog):
     def __init__(self, parent: QWidget, desk: Desk, person: Person | None = None) -> None:
         title = _("Edit a person") if person else _("Add a person")
         super().__init__(parent, title)
-        self.name = field(_("Name"))
+        self.name = field(pgettext("of a person", "Name"))
         self.role = choice(_("Role"), [(name, role.value) for role, name in ROLE_NAMES.items()])
         if person:
             self.name.setText(person.name)
@@ -163,7 +163,7 @@ class IdentityDialog(Dialog):
         ]
         if own not in [person.name for person in people]:
             options.insert(0, (_("{name}  (new to this project)").format(name=own), own))
-        self.person = choice(_("Name"), options)
+        self.person = choice(pgettext("of a person", "Name"), options)
         about = _("Your work is kept under this name. The choice is remembered on this PC.")
         looking = _(
             "Not here to label? Only look: you can ask the graph, search and read the reports on "
