@@ -21,7 +21,7 @@ from tlpdesk.gui.explore.questions import MATCHINGS, PROBE_KINDS, QUESTIONS, exa
 from tlpdesk.gui.explore.session import Session, Tab, wide_choice
 from tlpdesk.gui.tables import Table
 from tlpdesk.gui.theme import XS, M
-from tlpdesk.i18n import _
+from tlpdesk.i18n import _, pgettext
 from tlpdesk.vectors.results import Hit, Neighbour, Probe, Subject, split_words
 from tlpdesk.vectors.spec import Spec
 
@@ -99,7 +99,13 @@ class NearestTab(Tab):
         self.save = button(_("Add to the checklist…"), self._save, role="link", tip=tip)
         self.about, self._row, area = Line(), row(gap=M), scroller(_("Nearest"))
         area.setWidget(panel(self._row))
-        asking = (self.kind, (self.query, 1), self.how, self.column, button(_("Ask"), self._ask))
+        asking = (
+            self.kind,
+            (self.query, 1),
+            self.how,
+            self.column,
+            button(pgettext("the vectors", "Ask"), self._ask),
+        )
         below = row((self.about, 1), self.save)
         self.setLayout(column(row(*asking), below, area, margins=(0, M, 0, 0)))
         self.query.returnPressed.connect(self._ask)
