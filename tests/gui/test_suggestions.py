@@ -26,6 +26,7 @@ def offer_of(*spans):
 def test_one_passage_teaches_the_next_until_suggestions_are_switched_off(showing, unhurried):
     texts = ["pump leak", "pump  leak", "the pump leak", "a pump leak"]
     ui = showing(*texts, suggesting=True)
+    ui.until(lambda: "learn from each" in ui.annotate.side.record.text())
     ui.press("Right 1 Right 2 R Return Return")
     assert suggested(ui) == [("pump", "Item"), ("leak", "Problem")]
     ui.press("Tab")

@@ -14,7 +14,8 @@ _USEFUL_AHEAD = 8
 
 
 class Suggestions(QObject):
-    """`useful` holds the passages that are most useful to label next, once it is asked for."""
+    """`useful` holds the passages that are most useful to label next, once it is asked for.
+    `is_ready` says that the learner has answered, which on opening takes some seconds."""
 
     arrived = Signal()
     noticed = Signal(str)
@@ -26,8 +27,8 @@ class Suggestions(QObject):
         self._fresh: set[int] = set()
         self._wanted: Sequence[int] = ()
         self._epoch = 0
-        self._broken = False
-        self.enabled = False
+        self.is_broken = False
+        self.enabled = self.is_ready = False
         self.useful: list[int] = []
 
     def get(self, id_: int) -> Offer:
@@ -47,7 +48,7 @@ class Suggestions(QObject):
     def relate(
         self, id_: int, spans: Sequence[Span], done: Callable[[Sequence[Link]], object]
     ) -> None:
-        if self.enabled and not self._broken:
+        if self.enabled and not self.is_broken:
             self._service.call("relate", "relate", id_, spans, done=done, failed=self._give_up)
 
     def rank(self, then: Callable[[], object]) -> None:
@@ -55,12 +56,12 @@ class Suggestions(QObject):
             self.useful = ids
             then()
 
-        if not self._broken:
+        if not self.is_broken:
             self._service.call("useful", "useful", _USEFUL_AHEAD, done=ranked, failed=self._give_up)
 
     def _ask(self) -> None:
         missing = [id_ for id_ in self._wanted if id_ not in self._fresh]
-        if missing and self.enabled and not self._broken:
+        if missing and self.enabled and not self.is_broken:
             ids, epoch = missing[:1] if missing[0] == self._wanted[0] else missing, self._epoch
             self._service.call(
                 ("suggest", *ids),
@@ -80,11 +81,13 @@ class Suggestions(QObject):
         for notice in notices:
             self.noticed.emit(notice)
         if offers:
+            self.is_ready = True
             self.arrived.emit()
             self._ask()
 
     def _give_up(self, reason: str) -> None:
         """Until the project is opened again, rather than fail at every passage."""
-        self._broken = True
+        self.is_broken = True
+        self.arrived.emit()
         self._service.cancel()
         self._service.failed.emit(reason)

@@ -66,6 +66,7 @@ class SidePanel(QFrame):
             )
         )
         desk.counted.connect(self._count)
+        desk.suggestions.arrived.connect(self._show_record)
         self.refresh()
 
     def refresh(self) -> None:
@@ -121,15 +122,23 @@ class SidePanel(QFrame):
         task = Task(self._desk.project.suggestions.acceptance, measured, lambda _why: None)
         self._desk.reader.submit("acceptance", task)
 
+    def _why_none(self) -> str:
+        suggestions = self._desk.suggestions
+        if not suggestions.enabled:
+            return _("They are switched off in this project.")
+        if suggestions.is_broken:
+            return _("They have stopped. Close the project and open it again.")
+        return "" if suggestions.is_ready else _("Getting ready… You can start without them.")
+
     def _show_record(self) -> None:
         desk, (accepted, shown) = self._desk, self._acceptance
-        if not desk.suggestions.enabled:
-            self.record.setText(_("They are switched off in this project."))
+        if why_none := self._why_none():
+            self.record.setText(why_none)
             return
         words = _("They learn from each passage that you finish.")
         if shown:
             words = _("You accepted {share:.0%} of the last {n:,}.")
             words = words.format(share=accepted / shown, n=shown)
         if desk.chosen:
-            words += " " + _("{run} helps.").format(run=desk.chosen.title)
+            words += "\n" + _("{run} helps.").format(run=desk.chosen.title)
         self.record.setText(words)
