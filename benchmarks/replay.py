@@ -1,6 +1,6 @@
 """The corrections that the live learner leaves, and its time per passage beside the stock recipe.
 
-python benchmarks/replay.py ../shared accuracy [CORPUS...] [--base] [--lines 500]
+python benchmarks/replay.py ../shared accuracy [CORPUS...] [--base] [--stock] [--part test]
 python benchmarks/replay.py ../shared speed [--sizes 200 20000] [--lines 500]
 """
 
@@ -24,25 +24,31 @@ CORPORA = ["maintie", "resume", "firecode"]
 TIMED_PASSAGES = 100
 
 
-def head(shared, name, lines, folder):
-    path, whole = folder / "gold.jsonl", (shared / "corpora" / name / "train.jsonl").read_bytes()
-    path.write_bytes(b"".join(whole.splitlines(True)[:lines]))
+def head(given, name, folder):
+    path, whole = folder / "gold.jsonl", given.shared / "corpora" / name / f"{given.part}.jsonl"
+    path.write_bytes(b"".join(whole.read_bytes().splitlines(True)[: given.lines]))
     return path
+
+
+def scores(shared, gold, out):
+    scorer = [sys.executable, shared / "score.py"]
+    return {
+        measure: float(subprocess.check_output([*scorer, measure, gold, out]))
+        for measure in ("effort", "precision")
+    }
 
 
 def accuracy(given, folder):
     out = folder / "out.jsonl"
     for name in given.corpora or CORPORA:
-        gold = head(given.shared, name, given.lines, folder)
+        gold = head(given, name, folder)
         texts = [record.text for record in Source(gold).texts()]
         base = default_base(texts) if given.base else None
         ours("replay", gold, "--out", out, *(["--base", base] if base else []))
-        scorer = [sys.executable, given.shared / "score.py"]
-        scores = {
-            measure: float(subprocess.check_output([*scorer, measure, gold, out]))
-            for measure in ("effort", "precision")
-        }
-        report(corpus=name, base=base, **scores)
+        report(corpus=name, lines=len(texts), base=base, **scores(given.shared, gold, out))
+        for recipe in ("replay-match", "replay-crf") if given.stock else ():
+            timed(given.shared / "stock.py", recipe, gold, out)
+            report(corpus=name, stock=recipe, **scores(given.shared, gold, out))
 
 
 def milliseconds(work, *arguments):
@@ -83,7 +89,7 @@ def speed(given, folder):
         steps(examples, 20)  # The first use compiles or loads the inner loops.
         for size in given.sizes:
             report(corpus=name, passages=size, **steps(examples, size))
-        gold = head(given.shared, name, given.lines, folder)
+        gold = head(given, name, folder)
         stock = timed(given.shared / "stock.py", "replay-crf", gold, out)
         compare(
             f"{name}: replay, beside a CRF retrained every 50",
@@ -98,6 +104,8 @@ def main():
     parser.add_argument("what", choices=["accuracy", "speed"])
     parser.add_argument("corpora", nargs="*")
     parser.add_argument("--base", action="store_true")
+    parser.add_argument("--stock", action="store_true")
+    parser.add_argument("--part", choices=["train", "dev", "test"], default="train")
     parser.add_argument("--lines", type=int, default=500)
     parser.add_argument("--sizes", type=int, nargs="+", default=[200, 20_000])
     given = parser.parse_args()
