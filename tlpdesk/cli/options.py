@@ -17,16 +17,6 @@ SourcePath = Annotated[
     str, Argument(metavar="SOURCE", help=_("A project, or any file that import reads."))
 ]
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help=_("A model file."))]
-_READS = _("How to read the file: text, markdown, lines, segmented, csv, brat, jsonl or conll.")
-Format = Annotated[str | None, Option("--format", help=_READS)]
-InputFormat = Annotated[str | None, Option("--input-format", help=_READS)]
-Encoding = Annotated[
-    str | None, Option(help=_("Such as utf-8, gb18030 or big5. Normally it is recognised."))
-]
-TextColumn = Annotated[str | None, Option(help=_("The column of a table that holds the text."))]
-IdColumn = Annotated[
-    str | None, Option(help=_('The column that holds ids: normally "id", or "" for none.'))
-]
 Part = Annotated[
     Literal["train", "dev", "test"] | None, Option(help=_("Use only this side of the 8:1:1 split."))
 ]
