@@ -33,7 +33,7 @@ def source_messages() -> Iterator[Message]:
                 texts = tuple(map(ast.literal_eval, arguments))
                 yield Message(
                     texts if name == "ngettext" else texts[-1],
-                    locations=[(place, None)],
+                    locations=[(place, 0)],
                     context=texts[0] if name == "pgettext" else None,
                 )
 
