@@ -79,6 +79,8 @@ def install(extras: str) -> None:
         run(sys.executable, "-m", "venv", "--clear", VENV)
     run(PYTHON, "-m", "pip", "install", "-c", constraints, "--editable", f"{ROOT}[{extras}]")
     run(PYTHON, "-m", "compileall", "-q", ROOT / "tlpdesk")
+    # numba compiles the live learner now, rather than while the first suggestions are awaited.
+    run(PYTHON, "-c", "from tlpdesk.suggest.learner import Learner; Learner().practise()")
     for older in VENV.glob("installed-*"):
         older.unlink()
     stamp.write_text(extras)

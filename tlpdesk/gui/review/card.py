@@ -1,7 +1,6 @@
 """The card that each part of the Review screen shows its passage on."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from tlpdesk.corpus.passage import Passage
@@ -34,13 +33,16 @@ class Card(QWidget):
         self.card: QFrame = panel(
             column(row(MARGIN, self._title, gap=0), (view, 1000), (notes, 1), margins=M), "card"
         )
+        self.card.installEventFilter(self)
 
     def _fit(self) -> None:
         """The notes follow right after the text."""
         self.view.setMaximumHeight(self.view.wanted_height(max(120, self.card.height() - 130)))
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit()
+        return False
 
     def describe(self, passage: Passage, story: list[str], details: list[str]) -> None:
         self._title.set_text(passage.whereabouts)
