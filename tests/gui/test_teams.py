@@ -72,10 +72,13 @@ def test_three_people_make_the_round_trip_by_file(showing, tmp_path):
 
 def test_a_pack_asks_for_no_name(ui, project, write, tmp_path):
     project.import_files(write("a.txt", "pump leak"))
+    project.labels.add("Bare")
     project.team.assign(["ann"], overlap=0)
     project.packs.pack("ann", tmp_path / "ann.tlp")
     ui.open(tmp_path / "ann.tlp", name="")
     assert ui.desk.standing.person.name == "ann"
+    ui.annotate.side.explain("Bare")
+    assert ui.annotate.side.guideline.text() == "No guideline yet."
     ui.window.open_project(project.location)
     assert isinstance(ui.dialog(), NameDialog)
 

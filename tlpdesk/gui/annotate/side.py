@@ -89,6 +89,8 @@ class SidePanel(QFrame):
         missing = (
             _("No guideline yet. Write one under Edit.") if label else _("Add some under Edit.")
         )
+        if not desk.standing.decides:
+            missing = _("No guideline yet.") if label else ""
         self.guideline.setText((label and label.guideline) or missing)
         self._examples.clear()
         desk.read("examples", lambda: desk.project.labels.examples(name), self._show_examples)
@@ -124,6 +126,8 @@ class SidePanel(QFrame):
 
     def _why_none(self) -> str:
         suggestions = self._desk.suggestions
+        if self._desk.standing.read_only:
+            return self._desk.standing.why_read_only
         if not suggestions.enabled:
             return _("They are switched off in this project.")
         if suggestions.is_broken:

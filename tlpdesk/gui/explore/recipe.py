@@ -56,7 +56,7 @@ class RecipeForm(QFrame):
         self.recipe = CODES
         self.switches = {name: QCheckBox(title) for name, title in _SWITCHES.items()}
         self.choices = {n: wide_choice(title, 8, own) for n, (title, own) in _CHOICES.items()}
-        self.stop_words = button("", self._edit_stop_words)
+        self.stop_words = button(_("Stop words"), self._edit_stop_words)
         self.rules = QPlainTextEdit(placeholderText=r"\bl/?h\b => left", tabChangesFocus=True)
         self.rules.setAccessibleName(_("Replacements, one a line"))
         self.rules.setToolTip(_("A regular expression, then =>, then what takes its place"))
