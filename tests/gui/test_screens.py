@@ -70,3 +70,17 @@ def test_the_scheme_counts_relations_before_they_are_deleted(showing):
     ui.settle()
     scheme.search.setText("suffers")
     assert scheme.list.currentItem().data(Qt.ItemDataRole.UserRole + 1) == "2"
+
+
+def test_annotate_starts_on_the_first_passage_that_needs_work_after_imports(ui, project, write):
+    ui.open(project.location)
+    done = {"text": "pump leak", "spans": [{"start": 0, "end": 4, "label": "Item"}]}
+    for path in (write("a.jsonl", [done]), write("b.txt", "seal worn")):
+        ui.desk.write(lambda path=path: ui.desk.project.import_files(path))
+        ui.settle()
+    assert ui.screen("annotate").hand.passage.text == "seal worn"
+    ui.press("PgUp")
+    ui.screen("documents")
+    ui.desk.write(lambda: ui.desk.project.import_files(write("c.txt", "hose split")))
+    ui.settle()
+    assert ui.screen("annotate").hand.passage.text == "pump leak"

@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeyEvent, QShowEvent
+from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from tlpdesk.corpus.annotation import Annotation, State
@@ -71,6 +71,8 @@ class AnnotateScreen(QStackedWidget):
         self.hand.selected.connect(self._show_selection)
         self.stage.chosen.connect(self.show_passage)
         self.stage.stepped.connect(self._step)
+        # Until the user has been at a passage, the first that needs work is the place to be.
+        self._has_place = bool(place)
         desk.changed.connect(self._follow)
         desk.counted.connect(self._show_progress)
         desk.undone_on.connect(self._show_undone)
@@ -191,7 +193,7 @@ class AnnotateScreen(QStackedWidget):
     def _follow(self, change: Change) -> None:
         if change.tables & {"labels", "runs", "settings", "documents"}:
             self.side.refresh()
-        self._show_nearest(self.hand.passage.id)
+        self._show_nearest(self.hand.passage.id if self._has_place or self.isVisible() else 0)
         if self.isVisible() and self.window().focusWidget() in (None, self._empty.focusWidget()):
             self.editor.setFocus()
 
@@ -343,6 +345,9 @@ class AnnotateScreen(QStackedWidget):
             # With the server away, the passage in hand stays as it is.
             with suppress(StorageError):
                 self.show_passage(self.hand.passage.id, remember=False)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._has_place = self.hand.passage is not NOTHING
 
     def _toggle_tags(self) -> None:
         self._desk.preferences.show_tags = self.editor.shows_tags = not self.editor.shows_tags
