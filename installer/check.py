@@ -220,10 +220,9 @@ def main(bundle: Path, folder: Path, encoder: Path | None = None) -> None:
         app.run("train", sample, "--model=encoder", "--epochs=1", "--base", encoder, "--out", "e")
         app.run("tag", "e", "orders.txt", "--out", "encoded.jsonl")
     app.install("--remove")
-    left = [path for path in (app.home / ".local").rglob("tlpdesk*") if path.name != "tlpdesk.log"]
-    require(
-        left == [app.data / "tlpdesk"] and sample.exists(), "removing leaves only the user's own"
-    )
+    own = app.data / "tlpdesk"
+    left = [path for path in (app.home / ".local").rglob("tlpdesk*") if own not in path.parents]
+    require(left == [own] and sample.exists(), "removing leaves only the user's own")
 
 
 if __name__ == "__main__":

@@ -59,10 +59,16 @@ found = Analysis(
         "readline",
         "_gdbm",
         "_dbm",
+        "__main__",  # PyInstaller would add it, and then take its cache for stale.
     ],
     module_collection_mode=dict.fromkeys(as_source, "py"),
 )
 files = trimming.trim(found.binaries + found.datas)
+# A library of transformers, which reads a table as it loads.
+files += (
+    (str(Path(folder, Path(source).name)), source, "DATA")
+    for source, folder in collect_data_files("kernels", includes=["**/*.json"])
+)
 code = PYZ(found.pure)
 
 
