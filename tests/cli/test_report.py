@@ -47,6 +47,19 @@ def test_one_command_takes_in_next_month(cli, write, tmp_path, model):
         assert project.models.samples() == []
 
 
+def test_next_month_is_read_and_written_back_as_the_first_was(cli, write, tmp_path, model):
+    plant, rows = tmp_path / "plant.tlp", tmp_path / "rows.csv"
+    header = "Asset,Job,Order,Remarks,Cost\n"
+    first = write("a.csv", header + "A,hose leaking,W1,seen by the night shift,\n")
+    cli("import", plant, first, "--text-column", "Job", "--id-column", "Order")
+    newer = write("b.csv", header + "A,hose leaking,W1,done and signed off,7\nB,pump worn,W2,,9\n")
+    assert cli("report", plant, "--import", newer, "--model", model, "--rows", rows)[0] == 0
+    written = rows.read_text("utf-8-sig").splitlines()
+    assert [line.split(",")[:5] for line in written] == [
+        line.split(",") for line in newer.read_text().splitlines()
+    ]
+
+
 def test_a_file_is_reported_on_directly_and_mistakes_are_named(cli, write, model):
     command = "report", write("a.csv", HEADER + FEBRUARY), "--model", model, "--date", ""
     lines = cli(*command, "--count", "--by", "")[1].splitlines()

@@ -14,7 +14,7 @@ def export(count):
         f"{n},{'AB'[n % 2]},0{n % 9 + 1}/01/2024,{10 * (n % 9)},{' '.join(ORDERS[n % 9])}\n"
         for n in range(count)
     )
-    return "id,Asset,Date,Cost,text\n" + "".join(lines)
+    return "Order,Asset,Date,Cost,Job\n" + "".join(lines)
 
 
 def test_from_an_export_to_a_report_and_on_to_next_month(ui, project, write, tmp_path):
@@ -30,7 +30,7 @@ def test_from_an_export_to_a_report_and_on_to_next_month(ui, project, write, tmp
         return bar.name, bar.rows, bar.amount
 
     project.suggestions.enable(False)
-    project.import_files(write("january.csv", export(36)))
+    project.import_files(write("january.csv", export(36)), id_column="Order")
     for passage in list(project.passages)[:9]:
         project.annotate(passage, [Span(0, 4, "Item"), Span(5, len(passage.text), "Problem")])
     ui.open(project.location)
@@ -68,6 +68,8 @@ def test_from_an_export_to_a_report_and_on_to_next_month(ui, project, write, tmp
 
     press("Add newer export")
     ui.choose(write("february.csv", export(45)))
+    ui.settle()
+    assert ui.dialog().id_column.currentText() == "Order"
     ui.click(ui.dialog().confirm)
     ui.until(lambda: first_bar()[1:] == (10, 650))
     ui.settle()

@@ -79,6 +79,24 @@ def test_a_vote_keeps_the_seeds_where_nobody_chose(seeded, method):
     assert [p.annotation.categories for p in seeded.passages.get([1, 2])] == [("Mode/Leak",)] * 2
 
 
+def test_categories_follow_their_column_into_newer_exports(project, write):
+    def modes():
+        return [" ".join(p.annotation.categories) for p in project.passages]
+
+    first = "id,text,Mode\n1,hose,Leak\n2,pump,Leak\n3,seal,Leak\n4,fan,Other\n"
+    project.import_files(write("a.csv", first))
+    project.categories.seed("Mode")
+    project.labels.update("Mode/Leak", name="Mode/Leakage", kind=Kind.CATEGORY)
+    project.labels.delete("Mode/Other", kind=Kind.CATEGORY)
+    project.annotate(project.passages[3], Annotation(State.DONE))
+    before = modes()
+    second = "id,text,Mode\n1,hose,Wear\n2,pump,\n3,seal,Wear\n5,tank,LEAK\n6,arm,Other\n"
+    project.import_files(write("b.csv", second))
+    assert modes() == ["Mode/Wear", "", "", "", "Mode/Leakage", ""]
+    project.undo()
+    assert modes() == before == ["Mode/Leakage", "Mode/Leakage", "", ""]
+
+
 def test_a_comma_parts_only_values_that_also_stand_alone():
     cells = ["高", "低", "高、低", "Pump, main", "pump", "低, 高; N/A"]
     assert column_values(cells) == [

@@ -27,8 +27,11 @@ from tlpdesk.i18n import _, ngettext
 from tlpdesk.progress import Progress, Update
 from tlpdesk.project.change import Change
 from tlpdesk.project.gate import Draft, Gate, Write
+from tlpdesk.project.layouts import keep_layouts, layout_of
 from tlpdesk.project.renewing import SUMMARY, Renewal, Renewing, differs
+from tlpdesk.project.seeding import follow_columns
 from tlpdesk.project.standing import find_person
+from tlpdesk.reports.original import Layout
 from tlpdesk.store import annotations, documents
 from tlpdesk.store.codec import EMPTY_BODY
 from tlpdesk.store.documents import Place
@@ -43,6 +46,7 @@ class Loaded:
 
     file: InputFile
     records: list[Record]
+    layouts: Sequence[Layout] = ()
 
 
 @contextmanager
@@ -65,7 +69,9 @@ def load_files(files: Sequence[tuple[Path, ReadOptions]], progress: Progress) ->
         file = InputFile(path, options)
         for source, own in groupby(read_records(file), attrgetter("source")):
             member = InputFile(path / source, options, file.notices, path) if source else file
-            loaded.append(Loaded(member, list(own)))
+            records = list(own)
+            layouts = () if source else layout_of(file, records[0].meta)
+            loaded.append(Loaded(member, records, layouts))
             if source:
                 progress(Update(None, _("Reading {name}").format(name=source)))
     return loaded
@@ -92,6 +98,8 @@ def import_loaded(
             progress(Update(None, _("Storing {name}").format(name=item.file.name)))
             work.add(item)
         work.finish()
+        keep_layouts(write, [own for item in loaded for own in item.layouts])
+        follow_columns(write)
         write.change.notices += (notice for file in given for notice in file.notices)
     # The import has succeeded by now, and settings that cannot be written do not undo that.
     with suppress(UserError), replacing(imported.list_file()) as out:
