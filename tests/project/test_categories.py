@@ -76,6 +76,7 @@ def test_a_vote_keeps_the_seeds_where_nobody_chose(seeded, method):
             own.annotate(own.passages[1], [Span(0, 4, "Item")])
             own.annotate(own.passages[2], Annotation(State.DONE, categories=("Mode/Leak",)))
     assert "settled: 2" in str(seeded.review.adjudicate(method))
+    assert "settled: 0" in str(seeded.review.adjudicate(method))
     assert [p.annotation.categories for p in seeded.passages.get([1, 2])] == [("Mode/Leak",)] * 2
 
 
@@ -102,6 +103,18 @@ def test_a_comma_parts_only_values_that_also_stand_alone():
     assert column_values(cells) == [
         *(["高"], ["低"], ["高", "低"], ["Pump, main"], ["pump"], ["低", "高"])
     ]
+
+
+def test_a_ruling_that_is_applied_everywhere_keeps_the_seeds(seeded):
+    for name, label in (("ann", "Item"), ("bo", "Problem")):
+        seeded.team.add(name)
+        with Project.open(seeded.location, user=name) as own:
+            for id_ in (1, 2):
+                own.annotate(own.passages[id_], [Span(0, 4, label)])
+    ruling = Annotation(spans=(Span(0, 4, "Item"),))
+    seeded.review.rule(seeded.passages[1], ruling, everywhere=True)
+    followed = seeded.passages[2]
+    assert (followed.state, followed.annotation.categories) == (State.DONE, ("Mode/crack",))
 
 
 def test_new_rows_are_filled_in_and_stale_scores_are_not_shown(seeded, write):

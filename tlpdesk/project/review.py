@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from tlpdesk.corpus.annotation import EMPTY, Annotation, State
+from tlpdesk.corpus.categories import filled_in
 from tlpdesk.corpus.passage import Passage
 from tlpdesk.corpus.resolution import GOLD, Attention
 from tlpdesk.corpus.scheme import Kind as LabelKind
@@ -62,6 +63,11 @@ class Review:
             gold = golds.get(row.pk)
             counts = gold and not gold.origin.startswith(_AUTO)
             ruling = codec.decode(gold.body, row.start) if gold and counts else EMPTY
+            if gold and not counts:
+                # A vote also holds what came from a column, which the next vote must keep.
+                chosen = [name for own in layers.values() for name in own.categories]
+                voted = codec.decode(gold.body, row.start).categories
+                ruling = Annotation(categories=filled_in(chosen, voted)[len(chosen) :])
             cases.append(Case(row.pk, row.text, dict(sorted(layers.items())), ruling))
         return cases, golds
 
@@ -212,6 +218,7 @@ class Review:
             begun = as_passage(write.codec, row).annotation
             base = begun if begun.state is State.DRAFT else disputes.agreed(versions)
             if ruled := precedent.apply(row.text, versions, base):
+                ruled = replace(ruled, categories=filled_in(ruled.categories, begun.categories))
                 body = write.codec.encode(replace(ruled, note=ruled.note or reason), row.start)
                 settled += ruled.state is State.DONE
                 drafts.append(

@@ -22,6 +22,7 @@ class Kind(StrEnum):
     MISSING = "missing"
     NEGATION = "negation"
     RELATION = "relation"
+    CATEGORY = "category"
     WORDS = "words"
 
 
@@ -123,8 +124,7 @@ def _kind(options: Sequence[Sequence[Span]]) -> Kind:
 
 
 def differences(versions: Sequence[Annotation]) -> list[Difference]:
-    """Each has one option for each version, in their order. Differing categories count as
-    labels."""
+    """Each has one option for each version, in their order."""
     if len(versions) < 2:
         return []
     shared = frozenset.intersection(*(version.claims() for version in versions))
@@ -137,7 +137,7 @@ def differences(versions: Sequence[Annotation]) -> list[Difference]:
     if any(disputed_links(versions)):
         found.append(Difference(Kind.RELATION, 0, 0, nothing))
     if len({frozenset(version.categories) for version in versions}) > 1:
-        found.append(Difference(Kind.LABEL, 0, 0, nothing))
+        found.append(Difference(Kind.CATEGORY, 0, 0, nothing))
     if len(cuts := {version.words for version in versions if version.words}) > 1:
         same = set.intersection(*map(set, cuts))
         own = [[Span(*word, "") for word in v.words or () if word not in same] for v in versions]

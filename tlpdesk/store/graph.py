@@ -18,7 +18,7 @@ _p = passages.c
 _BATCH = 5000
 
 
-def _batches(db: Connection, query: Select, pks: Sequence[int] | None) -> Iterator[Sequence[Any]]:
+def batches(db: Connection, query: Select, pks: Sequence[int] | None) -> Iterator[Sequence[Any]]:
     if pks is None:
         yield from db.execute(query).partitions(_BATCH)
     for chunk in chunks(pks or ()):
@@ -32,7 +32,7 @@ def stating(
     model, or else the prediction of the first of `models` that has one."""
     columns, done = (_p.pk, _p.start, _p.text), view.state == State.DONE.value
     finished = sa.select(*columns, view.body, sa.null()).select_from(view.tables)
-    yield from _batches(db, finished.where(LIVE, done), pks)
+    yield from batches(db, finished.where(LIVE, done), pks)
     predicted = sa.select(*columns, predictions.c.body, predictions.c.model).select_from(
         view.tables.join(predictions, predictions.c.passage == _p.pk)
     )
@@ -44,14 +44,14 @@ def stating(
                 better.c.passage == _p.pk, better.c.model.in_(models[:at])
             )
             query = query.where(~outranked)
-        yield from _batches(db, query, pks)
+        yield from batches(db, query, pks)
 
 
 def metadata_of(
     db: Connection, view: View, pks: Sequence[int] | None
 ) -> Iterator[Sequence[tuple[int, str]]]:
     query = sa.select(_p.pk, documents.c.meta).select_from(view.with_documents).where(LIVE)
-    return _batches(db, query, pks)
+    return batches(db, query, pks)
 
 
 def texts_before(db: Connection, pk: int, count: int) -> Sequence[str]:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from tlpdesk.corpus.annotation import State
 from tlpdesk.store.database import Connection, chunks
 from tlpdesk.store.documents import LIVE
-from tlpdesk.store.graph import _batches
+from tlpdesk.store.graph import batches
 from tlpdesk.store.passages import View
 from tlpdesk.store.schema import documents, passages, predictions
 
@@ -20,7 +20,7 @@ def report_rows(
     """Batches of each passage's pk, document, start, text, state and body, with its document's
     source and metadata."""
     columns = _p.pk, _p.document, _p.start, _p.text, view.state, view.body, _d.source, _d.meta
-    return _batches(db, sa.select(*columns).select_from(view.with_documents).where(LIVE), pks)
+    return batches(db, sa.select(*columns).select_from(view.with_documents).where(LIVE), pks)
 
 
 def untagged(db: Connection, model: str) -> Sequence[tuple[int, int, str]]:

@@ -17,6 +17,7 @@ REASONS: dict[str, str] = {
     Kind.MISSING: _("Missing span"),
     Kind.NEGATION: _("Negation"),
     Kind.RELATION: _("Relation"),
+    Kind.CATEGORY: _("Category"),
     Kind.WORDS: _("Words"),
     Attention.DISPUTED: _("Unsettled"),
     Attention.QUESTION: _("Question"),
