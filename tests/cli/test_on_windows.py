@@ -25,7 +25,7 @@ def test_wildcards_are_expanded_and_brackets_are_not(monkeypatch, tmp_path):
 
 def test_a_file_that_is_open_elsewhere_gets_a_remedy(monkeypatch):
     monkeypatch.setattr(errors, "sys", WINDOWS)
-    with pytest.raises(UserError, match="a.xlsx: Denied. If another"), errors.file_errors("a.xlsx"):
+    with pytest.raises(UserError, match="denied. If another"), errors.file_errors("a.xlsx"):
         raise PermissionError(13, "Denied")
 
 

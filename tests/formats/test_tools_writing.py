@@ -186,7 +186,7 @@ def test_a_folder_export_is_all_or_nothing(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Path, "replace", locked)
     for files in (failing(), [("a.ann", b"2"), ("b.ann", b"2")]):
-        with pytest.raises(UserError, match="stopped|in use"):
+        with pytest.raises(UserError, match="stopped|denied"):
             replace_files(tmp_path / "out", files)
         assert contents(tmp_path) == before
 
