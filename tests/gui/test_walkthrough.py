@@ -1,5 +1,7 @@
+import pickle
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -7,6 +9,7 @@ from PySide6.QtGui import QAction, QDropEvent
 
 from tlpdesk import State, userdata
 from tlpdesk.gui.passage import hand
+from tlpdesk.project.suggester import Suggester
 
 
 def drop(window, *paths):
@@ -117,3 +120,12 @@ def test_the_window_loads_no_torch():
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
         == "False\n"
     )
+
+
+def test_receiving_suggestions_loads_no_learner(project, write):
+    project.import_files(write("a.txt", "pump leak"))
+    with closing(Suggester(project.location, "lead")) as suggester:
+        answer = pickle.dumps(suggester.suggest([1]))
+    code = "import pickle, sys; pickle.load(sys.stdin.buffer); print('numpy' in sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], input=answer, capture_output=True)
+    assert loaded.stdout.split() == [b"False"]

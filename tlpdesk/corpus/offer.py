@@ -1,5 +1,7 @@
 """What is suggested for one passage."""
 
+from typing import NamedTuple
+
 from msgspec import Struct
 
 from tlpdesk.corpus.annotation import Span
@@ -16,3 +18,11 @@ class Offer(Struct, frozen=True):
 
 
 NO_OFFER = Offer()
+
+
+# It is here because the window imports the module of whatever it receives.
+class Answer(NamedTuple):
+    """`notices` say why a model or an encoder is not in use."""
+
+    offers: dict[int, Offer]
+    notices: list[str]

@@ -5,11 +5,10 @@ It has a process of its own.
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from tlpdesk.corpus.annotation import Annotation, Example, Span, State
 from tlpdesk.corpus.linking import Link, links_of
-from tlpdesk.corpus.offer import NO_OFFER, Offer
+from tlpdesk.corpus.offer import NO_OFFER, Answer, Offer
 from tlpdesk.corpus.passage import Passage
 from tlpdesk.corpus.scheme import Kind, Label
 from tlpdesk.errors import StorageError, UserError
@@ -32,13 +31,6 @@ _LEAST_LINK_CONFIDENCE = 0.5
 _ENCODED_AHEAD = 12
 # After a change to more passages than this, such as an import, the queue is drawn up afresh.
 _BULK_CHANGE = 100
-
-
-class Answer(NamedTuple):
-    """`notices` say why a model or an encoder is not in use."""
-
-    offers: dict[int, Offer]
-    notices: list[str]
 
 
 class Suggester:

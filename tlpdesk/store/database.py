@@ -54,6 +54,11 @@ _STAMPS = sa.select(project)
 _NEXT_VERSION = sa.update(project).values(version=project.c.version + 1).returning(*project.c)
 
 
+def long_column(db: Connection, query: sa.Select[*tuple[Any, ...]]) -> list[Any]:
+    """A batch at a time, since making a million rows at once would hold up every other thread."""
+    return [value for batch in db.scalars(query).partitions(2000) for value in batch]
+
+
 def stamps(db: Connection) -> Stamps:
     """Read once in a transaction, since nearly every query asks."""
     known: Stamps | None = db.info.get("stamps")

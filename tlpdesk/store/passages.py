@@ -11,7 +11,7 @@ from tlpdesk.corpus.annotation import State
 from tlpdesk.corpus.passage import Query, Tally
 from tlpdesk.corpus.resolution import GOLD
 from tlpdesk.store.codec import Codec
-from tlpdesk.store.database import Connection, chunks
+from tlpdesk.store.database import Connection, chunks, long_column
 from tlpdesk.store.documents import LIVE
 from tlpdesk.store.schema import (
     annotations,
@@ -160,7 +160,7 @@ def matching_pks(db: Connection, view: View, query: Query, codec: Codec) -> Sequ
     order = [*keys.get(query.sort, []), *_ORDER]
     if query.descending:
         order = [column.desc() for column in order]
-    return db.scalars(filtered(select.where(LIVE), view, query, codec).order_by(*order)).all()
+    return long_column(db, filtered(select.where(LIVE), view, query, codec).order_by(*order))
 
 
 def matching_rows(db: Connection, view: View, query: Query, codec: Codec) -> Iterator[PassageRow]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from tlpdesk.corpus.annotation import State
-from tlpdesk.store.database import Connection, chunks, insert_rows, restamp
+from tlpdesk.store.database import Connection, chunks, insert_rows, long_column, restamp
 from tlpdesk.store.documents import LIVE
 from tlpdesk.store.schema import annotations, assignments, passages
 
@@ -56,7 +56,7 @@ def share_of(db: Connection, person: str | None, *, unfinished: bool = False) ->
         query = query.where(_a.person == person)
     if unfinished:
         query = query.where(_STATE.not_in([State.DONE.value]))
-    return db.scalars(query.order_by(passages.c.document, passages.c.start)).all()
+    return long_column(db, query.order_by(passages.c.document, passages.c.start))
 
 
 def workloads(db: Connection) -> dict[str, dict[State, int]]:
