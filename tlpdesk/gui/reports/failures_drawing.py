@@ -1,6 +1,5 @@
 """What the charts of What fails share: text that is cut to fit, and tooltips."""
 
-
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
