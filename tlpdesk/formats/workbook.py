@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tlpdesk.errors import file_errors
 from tlpdesk.formats.inputs import InputFile
@@ -131,12 +131,12 @@ def _cells(sheet: "CalamineSheet", merges: bool) -> Iterator[list[str]]:
     """A cell that is merged downwards belongs to each of its rows."""
     first_column = (sheet.start or (0, 0))[1]
     tall: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    merged: Any = sheet.merged_cell_ranges if merges else []
-    for (top, left), (bottom, _right) in merged:
+    for (top, left), (bottom, _right) in sheet.merged_cell_ranges if merges else []:
         if bottom > top and 0 <= left - first_column < sheet.width:
             tall[top].append((left - first_column, bottom))
     hanging: list[tuple[int, int, str]] = []
-    for number, values in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterator[Iterable[object]] = sheet.iter_rows(preserve_errors=True)
+    for number, values in enumerate(rows):
         cells = [value if type(value) is str else _shown(value) for value in values]
         if "\r" in "".join(cells):
             cells = [cell.replace("\r\n", "\n").replace("\r", "\n") for cell in cells]
